@@ -1,0 +1,36 @@
+# Finds Kokkos and Kokkos Kernels, checks the back end, and gives every version the same targets.
+
+set(kokkos_advice
+    "Install Kokkos and Kokkos Kernels with that back end as their default "
+    "(https://kokkos.org/kokkos-core-wiki/), then configure again with --fresh and "
+    "CMAKE_PREFIX_PATH set to their prefix. For Serial, Debian's libtrilinos-kokkos-dev and "
+    "libtrilinos-kokkos-kernels-dev will do.")
+
+find_package(Kokkos QUIET)
+if(NOT Kokkos_FOUND)
+  message(FATAL_ERROR "No Kokkos was found for the ${STENCILCG_BACKEND} back end. " ${kokkos_advice})
+endif()
+
+# Kokkos runs on the first of these that it was built with.
+foreach(device CUDA HIP SYCL OPENMP THREADS SERIAL)
+  if(device IN_LIST Kokkos_DEVICES)
+    set(STENCILCG_KOKKOS_BACKEND ${device})
+    break()
+  endif()
+endforeach()
+if(STENCILCG_BACKEND AND NOT STENCILCG_BACKEND STREQUAL STENCILCG_KOKKOS_BACKEND)
+  message(FATAL_ERROR "This build needs the ${STENCILCG_BACKEND} back end, but the Kokkos in "
+                      "${Kokkos_DIR} runs on ${STENCILCG_KOKKOS_BACKEND}. " ${kokkos_advice})
+endif()
+message(STATUS "Kokkos: ${STENCILCG_KOKKOS_BACKEND}, from ${Kokkos_DIR}")
+
+# The sibling folder comes first: another installation's Kokkos Kernels would not match.
+find_package(KokkosKernels REQUIRED HINTS ${Kokkos_DIR}/../KokkosKernels)
+
+# Debian's packages describe themselves in variables, and their one target has a wrong include path.
+if(NOT TARGET Kokkos::kokkoskernels)
+  add_library(Kokkos::kokkoskernels INTERFACE IMPORTED)
+  target_link_libraries(Kokkos::kokkoskernels INTERFACE ${KokkosKernels_LIBRARIES} Kokkos::kokkos)
+  set_target_properties(Kokkos::kokkos PROPERTIES INTERFACE_INCLUDE_DIRECTORIES
+                                                  "${KokkosKernels_INCLUDE_DIRS}")
+endif()

@@ -1,0 +1,19 @@
+#include "stencilcg/grid/allocation.hpp"
+
+#include <sys/mman.h>
+
+#include <memory>
+
+namespace stencilcg {
+
+void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  // Advice only: where the kernel declines, ordinary pages serve.
+  if (std::align(huge_page, huge_page, data, bytes) != nullptr) {
+    madvise(data, bytes - bytes % huge_page, MADV_HUGEPAGE);
+  }
+#endif
+}
+
+}  // namespace stencilcg

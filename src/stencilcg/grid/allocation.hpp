@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "stencilcg/grid/backend.hpp"
+
+namespace stencilcg {
+
+/// Asks for huge pages behind host memory not yet touched, which makes first touch several times
+/// faster and spares the TLB in sweeps.
+void advise_huge_pages(void* data, std::size_t bytes);
+
+/// Allocates a large View and leaves it untouched, so that its first writer places its pages.
+template <class View, class... Sizes>
+View allocate(const std::string& label, Sizes... sizes) {
+  View view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), sizes...);
+  if constexpr (!on_gpu) {
+    advise_huge_pages(view.data(), view.span() * sizeof(typename View::value_type));
+  }
+  return view;
+}
+
+}  // namespace stencilcg

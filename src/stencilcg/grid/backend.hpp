@@ -1,0 +1,40 @@
+#pragma once
+
+// The back end that the library is built for, and all that differs between Kokkos versions.
+
+#include <Kokkos_Core.hpp>
+
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+#define STENCILCG_GPU
+#endif
+
+namespace stencilcg {
+
+using ExecutionSpace = Kokkos::DefaultExecutionSpace;
+using MemorySpace = ExecutionSpace::memory_space;
+
+#ifdef STENCILCG_GPU
+inline constexpr bool on_gpu = true;
+#else
+inline constexpr bool on_gpu = false;
+#endif
+
+/// Waits for the work queued on `space`. Kokkos 3.4 cannot label a fence.
+inline void fence(const ExecutionSpace& space, [[maybe_unused]] const char* label) {
+#if KOKKOS_VERSION >= 30500
+  space.fence(label);
+#else
+  space.fence();
+#endif
+}
+
+/// Marks its lifetime as a region for Kokkos Tools. Kokkos has its own from 4.1.
+class ProfilingRegion {
+ public:
+  explicit ProfilingRegion(const char* label) { Kokkos::Profiling::pushRegion(label); }
+  ProfilingRegion(const ProfilingRegion&) = delete;
+  ProfilingRegion& operator=(const ProfilingRegion&) = delete;
+  ~ProfilingRegion() { Kokkos::Profiling::popRegion(); }
+};
+
+}  // namespace stencilcg

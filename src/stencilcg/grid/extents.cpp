@@ -1,0 +1,37 @@
+#include "stencilcg/grid/extents.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "stencilcg/grid/input_error.hpp"
+
+namespace stencilcg {
+namespace {
+
+std::string describe(const Extents& extents) {
+  return std::to_string(extents.height) + " x " + std::to_string(extents.width) + " x " +
+         std::to_string(extents.zdim);
+}
+
+}  // namespace
+
+void require_valid(const Extents& extents) {
+  const auto [least, greatest] = std::minmax({extents.height, extents.width, extents.zdim});
+  if (least < 1 || greatest > max_extent) {
+    throw InputError("the grid is " + describe(extents) + ", but each size must be from 1 to " +
+                     std::to_string(max_extent));
+  }
+  if (extents.columns() > max_cells / extents.zdim) {
+    throw InputError("the grid is " + describe(extents) + ", which is more than " +
+                     std::to_string(max_cells) + " cells");
+  }
+}
+
+void require_same(const Extents& expected, const Extents& given, const char* what) {
+  if (given != expected) {
+    throw InputError(std::string(what) + " is " + describe(given) + ", but the grid is " +
+                     describe(expected));
+  }
+}
+
+}  // namespace stencilcg

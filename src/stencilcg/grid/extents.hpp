@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+namespace stencilcg {
+
+using Index = std::int64_t;
+
+/// The size of a grid whose cells are indexed (i, j, k). A column is the cells at one (i, j).
+struct Extents {
+  Index height = 1;
+  Index width = 1;
+  Index zdim = 1;
+
+  [[nodiscard]] constexpr Index columns() const { return height * width; }
+  [[nodiscard]] constexpr Index cells() const { return columns() * zdim; }
+  bool operator==(const Extents&) const = default;
+};
+
+/// Kernels count along one axis in 32 bits, and across the grid in 64.
+inline constexpr Index max_extent = 2'000'000'000;
+inline constexpr Index max_cells = Index{1} << 52;
+
+/// Throws InputError unless each extent is 1 to max_extent and there are at most max_cells cells.
+void require_valid(const Extents& extents);
+
+/// Throws InputError unless the extents are equal. `what` names the object that has `given`.
+void require_same(const Extents& expected, const Extents& given, const char* what);
+
+}  // namespace stencilcg

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <type_traits>
+
+#include "stencilcg/grid/extents.hpp"
+#include "stencilcg/grid/pack.hpp"
+
+namespace stencilcg {
+
+KOKKOS_FORCEINLINE_FUNCTION constexpr Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
+
+/// Where a field's cells lie in memory. k is contiguous, each column is padded to whole packs, and
+/// a ring of ghost columns surrounds the grid. Padding and ghosts hold zero, the value outside.
+struct Layout {
+  Extents extents;
+  int lanes = 1;
+  Index column_stride = 1;
+  Index row_stride = 3;
+
+  /// Takes the widest pack that lengthens a column by at most a third.
+  template <class Scalar>
+  static Layout of(const Extents& extents) {
+    require_valid(extents);
+    int lanes = max_lanes<Scalar>;
+    while (3 * divide_up(extents.zdim, lanes) * lanes > 4 * extents.zdim) lanes /= 2;
+    const Index column_stride = divide_up(extents.zdim, lanes) * lanes;
+    return {extents, lanes, column_stride, (extents.width + 2) * column_stride};
+  }
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index offset(Index i, Index j, Index k) const {
+    return (i + 1) * row_stride + (j + 1) * column_stride + k;
+  }
+
+  [[nodiscard]] Index size() const { return (extents.height + 2) * row_stride; }
+};
+
+/// Calls `function` with the lesser of `lanes` and `MaxLanes` as a compile-time constant.
+template <int MaxLanes, class Function>
+auto with_lanes(int lanes, const Function& function) {
+  if constexpr (MaxLanes > 1) {
+    if (lanes < MaxLanes) return with_lanes<MaxLanes / 2>(lanes, function);
+  }
+  return function(std::integral_constant<int, MaxLanes>{});
+}
+
+}  // namespace stencilcg

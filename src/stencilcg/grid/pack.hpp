@@ -1,0 +1,141 @@
+#pragma once
+
+// A pack is the few consecutive cells of a column that one instruction loads: a SIMD register on a
+// CPU, a 16-byte access on a GPU. Both kinds have lane access, +, - and *, also with a scalar.
+
+#include <cstring>
+#include <utility>
+
+#include "stencilcg/grid/backend.hpp"
+
+namespace stencilcg {
+
+#if !defined(STENCILCG_GPU) && defined(__AVX512F__)
+inline constexpr int max_pack_bytes = 64;
+#elif !defined(STENCILCG_GPU) && defined(__AVX__)
+inline constexpr int max_pack_bytes = 32;
+#else
+inline constexpr int max_pack_bytes = 16;
+#endif
+
+template <class Scalar>
+inline constexpr int max_lanes = max_pack_bytes / static_cast<int>(sizeof(Scalar));
+
+/// A pack held lane by lane, for GPUs and for columns too short for SIMD.
+template <class Scalar, int Lanes>
+struct alignas(sizeof(Scalar) * Lanes) LaneArray {
+  Scalar lanes[Lanes];
+
+  KOKKOS_FORCEINLINE_FUNCTION Scalar& operator[](int lane) { return lanes[lane]; }
+  KOKKOS_FORCEINLINE_FUNCTION Scalar operator[](int lane) const { return lanes[lane]; }
+
+  KOKKOS_FORCEINLINE_FUNCTION friend LaneArray operator+(LaneArray a, const LaneArray& b) {
+    for (int lane = 0; lane < Lanes; ++lane) a[lane] += b[lane];
+    return a;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION friend LaneArray operator-(LaneArray a, const LaneArray& b) {
+    for (int lane = 0; lane < Lanes; ++lane) a[lane] -= b[lane];
+    return a;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION friend LaneArray operator*(LaneArray a, const LaneArray& b) {
+    for (int lane = 0; lane < Lanes; ++lane) a[lane] *= b[lane];
+    return a;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION friend LaneArray operator*(Scalar a, LaneArray b) {
+    for (int lane = 0; lane < Lanes; ++lane) b[lane] *= a;
+    return b;
+  }
+};
+
+namespace detail {
+
+template <class Scalar, int Lanes, bool Simd = (!on_gpu && Lanes > 1)>
+struct PackType {
+  using Type = LaneArray<Scalar, Lanes>;
+};
+
+#ifndef STENCILCG_GPU
+template <class Scalar, int Lanes>
+struct PackType<Scalar, Lanes, true> {
+  using Type [[gnu::vector_size(sizeof(Scalar) * Lanes)]] = Scalar;
+};
+#endif
+
+}  // namespace detail
+
+template <class Scalar, int Lanes>
+using Pack = typename detail::PackType<Scalar, Lanes>::Type;
+
+template <class AnyPack>
+using LaneOf = std::remove_cvref_t<decltype(std::declval<AnyPack>()[0])>;
+
+template <class AnyPack>
+inline constexpr int lanes_of = sizeof(AnyPack) / sizeof(LaneOf<AnyPack>);
+
+/// Loads a pack from an address aligned to its size. A CPU takes any address.
+template <int Lanes, class Scalar>
+KOKKOS_FORCEINLINE_FUNCTION Pack<Scalar, Lanes> load_pack(const Scalar* from) {
+  if constexpr (on_gpu) {
+    return *reinterpret_cast<const Pack<Scalar, Lanes>*>(from);
+  } else {
+    Pack<Scalar, Lanes> pack;
+    std::memcpy(&pack, from, sizeof pack);
+    return pack;
+  }
+}
+
+/// Stores a pack at an address aligned to its size.
+template <class AnyPack>
+KOKKOS_FORCEINLINE_FUNCTION void store_pack(LaneOf<AnyPack>* to, const AnyPack& pack) {
+  *reinterpret_cast<AnyPack*>(to) = pack;
+}
+
+template <class To, class AnyPack>
+KOKKOS_FORCEINLINE_FUNCTION auto convert(const AnyPack& pack) {
+  using Result = Pack<To, lanes_of<AnyPack>>;
+  if constexpr (std::is_class_v<AnyPack>) {
+    Result result;
+    for (int lane = 0; lane < lanes_of<AnyPack>; ++lane) result[lane] = static_cast<To>(pack[lane]);
+    return result;
+  } else {
+#ifndef STENCILCG_GPU
+    return __builtin_convertvector(pack, Result);
+#endif
+  }
+}
+
+/// Lanes `First` to `First + Count - 1` of the sequence `low` followed by `high`.
+template <int First, int Count, class AnyPack>
+KOKKOS_FORCEINLINE_FUNCTION auto slice(const AnyPack& low, const AnyPack& high) {
+  if constexpr (std::is_class_v<AnyPack>) {
+    constexpr int lanes = lanes_of<AnyPack>;
+    Pack<LaneOf<AnyPack>, Count> result;
+    for (int lane = First; lane < First + Count; ++lane) {
+      result[lane - First] = lane < lanes ? low[lane % lanes] : high[lane % lanes];
+    }
+    return result;
+  } else {
+#ifndef STENCILCG_GPU
+    return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
+      return __builtin_shufflevector(low, high, (First + Lane)...);
+    }
+    (std::make_integer_sequence<int, Count>{});
+#endif
+  }
+}
+
+/// The pack with zero in all but its first `count` lanes.
+template <class AnyPack>
+KOKKOS_FORCEINLINE_FUNCTION AnyPack keep_lanes(AnyPack pack, int count) {
+  using Scalar = LaneOf<AnyPack>;
+  if constexpr (std::is_class_v<AnyPack>) {
+    for (int lane = 1; lane < lanes_of<AnyPack>; ++lane) pack[lane] = lane < count ? pack[lane] : 0;
+    return pack;
+  } else {
+    AnyPack numbers;
+    for (int lane = 0; lane < lanes_of<AnyPack>; ++lane) numbers[lane] = static_cast<Scalar>(lane);
+    return numbers < static_cast<Scalar>(count) ? pack : AnyPack{};
+  }
+}
+
+}  // namespace stencilcg

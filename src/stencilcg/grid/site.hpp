@@ -1,0 +1,82 @@
+#pragma once
+
+#include "stencilcg/grid/layout.hpp"
+
+namespace stencilcg {
+
+/// Seven things, one for a cell and one for each neighbour, in the order of the stencil's slots.
+template <class T>
+struct Star {
+  T west;    ///< (i, j - 1, k)
+  T east;    ///< (i, j + 1, k)
+  T south;   ///< (i + 1, j, k)
+  T north;   ///< (i - 1, j, k)
+  T bottom;  ///< (i, j, k - 1)
+  T top;     ///< (i, j, k + 1)
+  T centre;  ///< (i, j, k)
+};
+
+/// The pack that a sweep is visiting. It loads and stores any field's values there as `Real`.
+template <class Real, int Lanes>
+struct Site {
+  using Values = Pack<Real, Lanes>;
+
+  Index offset;
+  Index row_stride;
+  int column_stride;
+  int cells_left;  ///< from this pack's first cell to the top of the column
+  bool at_bottom;
+  bool at_top;
+
+  KOKKOS_FORCEINLINE_FUNCTION Site(const Layout& layout, Index i, Index j, int k)
+      : offset(layout.offset(i, j, k)),
+        row_stride(layout.row_stride),
+        column_stride(static_cast<int>(layout.column_stride)),
+        cells_left(static_cast<int>(layout.extents.zdim) - k),
+        at_bottom(k == 0),
+        at_top(cells_left <= Lanes) {}
+
+  template <class Scalar>
+  KOKKOS_FORCEINLINE_FUNCTION Values load(const Scalar* field) const {
+    return convert<Real>(load_pack<Lanes>(field + offset));
+  }
+
+  template <class Scalar>
+  KOKKOS_FORCEINLINE_FUNCTION void store(Scalar* field, const Values& values) const {
+    store_pack(field + offset, convert<Scalar>(values));
+  }
+
+  /// `values` with zero in the lanes that are padding.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Values clip(const Values& values) const {
+    return at_top ? keep_lanes(values, cells_left) : values;
+  }
+
+  /// The field here and one cell away in each direction.
+  template <class Scalar>
+  KOKKOS_FORCEINLINE_FUNCTION Star<Values> around(const Scalar* field) const {
+    return around(field, load(field - row_stride), load(field), load(field + row_stride));
+  }
+
+  /// The same, for a sweep that already holds the three packs along i.
+  template <class Scalar>
+  KOKKOS_FORCEINLINE_FUNCTION Star<Values> around(const Scalar* field, const Values& north,
+                                                  const Values& centre, const Values& south) const {
+    Star<Values> star{load(field - column_stride),
+                      load(field + column_stride),
+                      south,
+                      north,
+                      slice<Lanes - 1, Lanes>(Values{}, centre),
+                      slice<1, Lanes>(centre, Values{}),
+                      centre};
+    if constexpr (on_gpu) {
+      if (!at_bottom) star.bottom[0] = field[offset - 1];
+      if (!at_top) star.top[Lanes - 1] = field[offset + Lanes];
+    } else {
+      if (!at_bottom) star.bottom = load(field - 1);
+      if (!at_top) star.top = load(field + 1);
+    }
+    return star;
+  }
+};
+
+}  // namespace stencilcg

@@ -1,0 +1,31 @@
+#pragma once
+
+// Moves a field from and to the host in runs of cells, so that no second copy of it is needed.
+// Cell (i, j, k) has the number (i * width + j) * zdim + k.
+
+#include <functional>
+#include <span>
+
+#include "stencilcg/grid/field.hpp"
+
+namespace stencilcg {
+
+/// Fills `values` with the cells numbered from `first`.
+template <class Scalar>
+using CellSource = std::function<void(Index first, std::span<Scalar> values)>;
+
+/// Takes the `values` of the cells numbered from `first`.
+template <class Scalar>
+using CellSink = std::function<void(Index first, std::span<const Scalar> values)>;
+
+/// Sets every cell. Calls `source` from this thread, for consecutive runs.
+template <class Scalar>
+void upload(const ExecutionSpace& space, const std::type_identity_t<CellSource<Scalar>>& source,
+            Field<Scalar>& field);
+
+/// Reads every cell. Calls `sink` from this thread, for consecutive runs.
+template <class Scalar>
+void download(const ExecutionSpace& space, const Field<Scalar>& field,
+              const std::type_identity_t<CellSink<Scalar>>& sink);
+
+}  // namespace stencilcg

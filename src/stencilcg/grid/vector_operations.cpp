@@ -1,0 +1,67 @@
+#include "stencilcg/grid/vector_operations.hpp"
+
+#include "stencilcg/grid/scaled_norm.hpp"
+#include "stencilcg/grid/sweep.hpp"
+
+namespace stencilcg {
+namespace {
+
+template <class Scalar>
+struct ScaledDot : PointwiseKernel<double, 1> {
+  const Scalar* x;
+  const Scalar* y;
+  double scale;
+
+  template <class Site, class Sums>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Site& site, Column /*column*/,
+                                              Sums& sums) const {
+    sums.add(0, (scale * site.load(x)) * (scale * site.load(y)));
+  }
+};
+
+template <class Scalar>
+struct Axpby : PointwiseKernel<double, 0> {
+  double a;
+  const Scalar* x;
+  double b;
+  Scalar* y;
+
+  template <class Site, class Sums>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Site& site, Column /*column*/,
+                                              Sums& /*sums*/) const {
+    site.store(y, b == 0 ? a * site.load(x) : a * site.load(x) + b * site.load(y));
+  }
+};
+
+}  // namespace
+
+template <class Scalar>
+double dot(const ExecutionSpace& space, const Field<Scalar>& x, const Field<Scalar>& y) {
+  require_same(x.extents(), y.extents(), "the second field of a dot product");
+  return sweep(space, "stencilcg::dot", x.layout(),
+               ScaledDot<Scalar>{{}, x.data(), y.data(), 1})[0];
+}
+
+template <class Scalar>
+double norm(const ExecutionSpace& space, const Field<Scalar>& x) {
+  return scaled_norm([&](double scale) {
+    return sweep(space, "stencilcg::norm", x.layout(),
+                 ScaledDot<Scalar>{{}, x.data(), x.data(), scale})[0];
+  });
+}
+
+template <class Scalar>
+void axpby(const ExecutionSpace& space, double a, const Field<Scalar>& x, double b,
+           Field<Scalar>& y) {
+  require_same(x.extents(), y.extents(), "the second field of a sum");
+  sweep(space, "stencilcg::axpby", x.layout(), Axpby<Scalar>{{}, a, x.data(), b, y.data()});
+}
+
+template double dot(const ExecutionSpace&, const Field<float>&, const Field<float>&);
+template double dot(const ExecutionSpace&, const Field<double>&, const Field<double>&);
+template double norm(const ExecutionSpace&, const Field<float>&);
+template double norm(const ExecutionSpace&, const Field<double>&);
+template void axpby(const ExecutionSpace&, double, const Field<float>&, double, Field<float>&);
+template void axpby(const ExecutionSpace&, double, const Field<double>&, double, Field<double>&);
+
+}  // namespace stencilcg

@@ -1,0 +1,21 @@
+#pragma once
+
+// Operations on fields of equal extents. Sums accumulate in double precision.
+
+#include "stencilcg/grid/field.hpp"
+
+namespace stencilcg {
+
+template <class Scalar>
+double dot(const ExecutionSpace& space, const Field<Scalar>& x, const Field<Scalar>& y);
+
+/// The 2-norm, safe from overflow and underflow.
+template <class Scalar>
+double norm(const ExecutionSpace& space, const Field<Scalar>& x);
+
+/// y = a x + b y, computed in double precision and rounded once. With b = 0, y is not read.
+template <class Scalar>
+void axpby(const ExecutionSpace& space, double a, const Field<Scalar>& x, double b,
+           Field<Scalar>& y);
+
+}  // namespace stencilcg

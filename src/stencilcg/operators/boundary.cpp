@@ -1,0 +1,40 @@
+#include "stencilcg/operators/boundary.hpp"
+
+namespace stencilcg {
+
+template <class Scalar>
+void move_boundary_to_rhs(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                          const BoundaryValues& faces, Field<Scalar>& b) {
+  require_same(a.extents(), b.extents(), "b");
+  if (faces == BoundaryValues{}) return;
+  const Extents grid = a.extents();
+  const auto columns = a.columns();
+  const auto cells = b.cells();
+  Kokkos::parallel_for(
+      "stencilcg::move_boundary_to_rhs",
+      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>(space, 0, grid.columns()),
+      KOKKOS_LAMBDA(Index column) {
+        const Index i = column / grid.width;
+        const Index j = column % grid.width;
+        const auto stencil = stencil_cast<double>(columns(i, j).stencil);
+        const bool on_side = i == 0 || j == 0 || i == grid.height - 1 || j == grid.width - 1;
+        const Index step = on_side || grid.zdim == 1 ? 1 : grid.zdim - 1;
+        for (Index k = 0; k < grid.zdim; k += step) {
+          const Star<double> outside{j == 0 ? faces.west : 0,
+                                     j == grid.width - 1 ? faces.east : 0,
+                                     i == grid.height - 1 ? faces.south : 0,
+                                     i == 0 ? faces.north : 0,
+                                     k == 0 ? faces.bottom : 0,
+                                     k == grid.zdim - 1 ? faces.top : 0,
+                                     0};
+          cells(i, j, k) = static_cast<Scalar>(cells(i, j, k) - apply_stencil(stencil, outside));
+        }
+      });
+}
+
+template void move_boundary_to_rhs(const ExecutionSpace&, const ColumnStencil<float>&,
+                                   const BoundaryValues&, Field<float>&);
+template void move_boundary_to_rhs(const ExecutionSpace&, const ColumnStencil<double>&,
+                                   const BoundaryValues&, Field<double>&);
+
+}  // namespace stencilcg

@@ -1,0 +1,121 @@
+#include "stencilcg/operators/column_stencil.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <sstream>
+
+#include "stencilcg/grid/allocation.hpp"
+#include "stencilcg/grid/input_error.hpp"
+#include "stencilcg/grid/scaled_norm.hpp"
+#include "stencilcg/grid/sweep.hpp"
+
+namespace stencilcg {
+namespace {
+
+template <class Scalar>
+struct Product : StencilKernel<Scalar, Scalar, 0> {
+  const Scalar* x;
+  Scalar* y;
+
+  template <class Site, class Column, class Sums>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Site& site, const Column& column,
+                                              Sums& /*sums*/) const {
+    site.store(y, this->product(site, column, site.around(x)));
+  }
+};
+
+/// Stores scale (b - A x) in r, or without r sums its squares.
+template <class Scalar, bool Store>
+struct Residual : StencilKernel<Scalar, double, Store ? 0 : 1> {
+  const Scalar* b;
+  const Scalar* x;
+  double scale;
+  Scalar* r = nullptr;
+
+  template <class Site, class Column, class Sums>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Site& site, const Column& column,
+                                              Sums& sums) const {
+    const auto values = scale * (site.load(b) - this->product(site, column, site.around(x)));
+    if constexpr (Store) {
+      site.store(r, values);
+    } else {
+      sums.add(0, values * values);
+    }
+  }
+};
+
+template <class Scalar>
+void require_in_range(const Stencil<double>& c, Index i, Index j) {
+  using Limits = std::numeric_limits<Scalar>;
+  const auto refuse = [&](double value, const char* fault) {
+    std::ostringstream message;
+    message << "the stencil of column (" << i << ", " << j << ") holds " << value << ", which is "
+            << fault << " in f" << 8 * sizeof(Scalar);
+    throw InputError(message.str());
+  };
+  for (const double value : {c.west, c.east, c.south, c.north, c.bottom, c.top, c.centre}) {
+    if (!(std::abs(value) <= Limits::max())) refuse(value, "not finite");
+  }
+  if (c.centre != 0 && std::abs(c.centre) < Limits::min()) refuse(c.centre, "too small to invert");
+}
+
+}  // namespace
+
+template <class Scalar>
+ColumnStencil<Scalar>::ColumnStencil(const ExecutionSpace& space, const Extents& extents,
+                                     const StencilSource& source)
+    : extents_(extents), centres_{HUGE_VAL, -HUGE_VAL} {
+  require_valid(extents);
+  const auto columns = allocate<typename Columns::non_const_type>("stencilcg::coefficients",
+                                                                  extents.height, extents.width);
+  const auto host = Kokkos::create_mirror_view(columns);
+  for (Index i = 0; i < extents.height; ++i) {
+    for (Index j = 0; j < extents.width; ++j) {
+      const Stencil<double> given = source(i, j);
+      require_in_range<Scalar>(given, i, j);
+      const auto stencil = stencil_cast<Scalar>(given);
+      host(i, j) = {stencil, stencil.centre == 0 ? 0 : 1 / stencil.centre};
+      centres_.min = std::min<double>(centres_.min, stencil.centre);
+      centres_.max = std::max<double>(centres_.max, stencil.centre);
+    }
+  }
+  Kokkos::deep_copy(space, columns, host);
+  fence(space, "stencilcg::ColumnStencil");
+  columns_ = columns;
+}
+
+template <class Scalar>
+void ColumnStencil<Scalar>::apply(const ExecutionSpace& space, const Field<Scalar>& x,
+                                  Field<Scalar>& y) const {
+  require_same(extents_, x.extents(), "x");
+  require_same(extents_, y.extents(), "y");
+  sweep(space, "stencilcg::product", x.layout(),
+        Product<Scalar>{{columns_.data()}, x.data(), y.data()});
+}
+
+template <class Scalar>
+void ColumnStencil<Scalar>::residual(const ExecutionSpace& space, const Field<Scalar>& b,
+                                     const Field<Scalar>& x, double scale, Field<Scalar>& r) const {
+  require_same(extents_, b.extents(), "b");
+  require_same(extents_, x.extents(), "x");
+  require_same(extents_, r.extents(), "r");
+  sweep(space, "stencilcg::residual", x.layout(),
+        Residual<Scalar, true>{{columns_.data()}, b.data(), x.data(), scale, r.data()});
+}
+
+template <class Scalar>
+double ColumnStencil<Scalar>::residual_norm(const ExecutionSpace& space, const Field<Scalar>& b,
+                                            const Field<Scalar>& x) const {
+  require_same(extents_, b.extents(), "b");
+  require_same(extents_, x.extents(), "x");
+  return scaled_norm([&](double scale) {
+    return sweep(space, "stencilcg::residual_norm", x.layout(),
+                 Residual<Scalar, false>{{columns_.data()}, b.data(), x.data(), scale})[0];
+  });
+}
+
+template class ColumnStencil<float>;
+template class ColumnStencil<double>;
+
+}  // namespace stencilcg

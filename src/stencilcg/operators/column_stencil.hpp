@@ -1,0 +1,85 @@
+#pragma once
+
+#include "stencilcg/operators/linear_operator.hpp"
+#include "stencilcg/operators/stencil.hpp"
+
+namespace stencilcg {
+
+/// What kernels read of a column: eight words, aligned for wide loads.
+template <class Scalar>
+struct alignas(16) ColumnCoefficients {
+  Stencil<Scalar> stencil;
+  Scalar inverse_centre;
+};
+
+/// The least and greatest centre coefficient.
+struct CentreRange {
+  double min;
+  double max;
+
+  /// 1 or -1, the sign of a definite operator with these centres; 0 if there is no such operator.
+  [[nodiscard]] int sign() const { return min > 0 ? 1 : max < 0 ? -1 : 0; }
+};
+
+/// The seven-point operator with one stencil for each column, and zero outside the grid.
+/// Copies share the coefficients.
+template <class Scalar>
+class ColumnStencil final : public LinearOperator<Scalar> {
+ public:
+  using Columns =
+      Kokkos::View<const ColumnCoefficients<Scalar>**, Kokkos::LayoutRight, MemorySpace>;
+
+  /// Calls `source` for each column in row-major order, from this thread. Throws InputError for a
+  /// coefficient that is not finite as a Scalar.
+  ColumnStencil(const ExecutionSpace& space, const Extents& extents, const StencilSource& source);
+
+  /// The memory that an operator of these extents takes.
+  static double bytes(const Extents& extents) {
+    return static_cast<double>(extents.columns()) * sizeof(ColumnCoefficients<Scalar>);
+  }
+
+  [[nodiscard]] const Extents& extents() const { return extents_; }
+  [[nodiscard]] const CentreRange& centres() const { return centres_; }
+
+  /// The (height, width) coefficients.
+  [[nodiscard]] const Columns& columns() const { return columns_; }
+
+  void apply(const ExecutionSpace& space, const Field<Scalar>& x, Field<Scalar>& y) const override;
+
+  /// r = scale (b - A x), computed in double precision and rounded once.
+  void residual(const ExecutionSpace& space, const Field<Scalar>& b, const Field<Scalar>& x,
+                double scale, Field<Scalar>& r) const;
+
+  /// |b - A x|, computed in double precision.
+  [[nodiscard]] double residual_norm(const ExecutionSpace& space, const Field<Scalar>& b,
+                                     const Field<Scalar>& x) const;
+
+ private:
+  Extents extents_;
+  CentreRange centres_;
+  Columns columns_;
+};
+
+/// The base of a kernel that reads its column's coefficients.
+template <class Scalar, class RealType, int SumCount>
+struct StencilKernel {
+  using Real = RealType;
+  using Column = ColumnCoefficients<Real>;
+  static constexpr int sum_count = SumCount;
+
+  const ColumnCoefficients<Scalar>* columns;
+
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Column column(Index number) const {
+    const ColumnCoefficients<Scalar> stored = columns[number];
+    return {stencil_cast<Real>(stored.stencil), stored.inverse_centre};
+  }
+
+  /// A x at a site, given the neighbourhood of x.
+  template <class Site, class Values>
+  KOKKOS_FORCEINLINE_FUNCTION static Values product(const Site& site, const Column& column,
+                                                    const Star<Values>& x) {
+    return site.clip(apply_stencil(column.stencil, x));
+  }
+};
+
+}  // namespace stencilcg

@@ -1,0 +1,61 @@
+#include "stencilcg/operators/diffusion.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+#include <utility>
+
+#include "stencilcg/grid/input_error.hpp"
+
+namespace stencilcg {
+namespace {
+
+bool is_positive(double value) { return value > 0 && std::isfinite(value); }
+
+/// 2 a b / (a + b), the same to the last bit either way round, with no product that could overflow.
+double harmonic_mean(double a, double b) {
+  const auto [low, high] = std::minmax(a, b);
+  return low * (2 / (1 + low / high));
+}
+
+}  // namespace
+
+StencilSource diffusion(const Extents& extents, std::vector<double> conductivity,
+                        const std::array<double, 3>& spacing) {
+  require_valid(extents);
+  if (std::ssize(conductivity) != extents.columns()) {
+    throw InputError("the conductivity needs one value for each column");
+  }
+  if (!std::all_of(spacing.begin(), spacing.end(), is_positive)) {
+    throw InputError("each spacing must be positive and finite");
+  }
+  const auto bad = std::find_if_not(conductivity.begin(), conductivity.end(), is_positive);
+  if (bad != conductivity.end()) {
+    const Index column = bad - conductivity.begin();
+    std::ostringstream message;
+    message << "the conductivity of column (" << column / extents.width << ", "
+            << column % extents.width << ") is " << *bad << ", but must be positive and finite";
+    throw InputError(message.str());
+  }
+
+  return [extents, conductivity = std::move(conductivity), spacing](Index i, Index j) {
+    const double own = conductivity[i * extents.width + j];
+    const auto coupling = [&](Index other_i, Index other_j, double distance) {
+      const Index other = std::clamp<Index>(other_i, 0, extents.height - 1) * extents.width +
+                          std::clamp<Index>(other_j, 0, extents.width - 1);
+      return -harmonic_mean(own, conductivity[other]) / (distance * distance);
+    };
+    const double vertical = coupling(i, j, spacing[2]);
+    Stencil<double> c{coupling(i, j - 1, spacing[1]),
+                      coupling(i, j + 1, spacing[1]),
+                      coupling(i + 1, j, spacing[0]),
+                      coupling(i - 1, j, spacing[0]),
+                      vertical,
+                      vertical,
+                      0};
+    c.centre = -(c.west + c.east + c.south + c.north + c.bottom + c.top);
+    return c;
+  };
+}
+
+}  // namespace stencilcg

@@ -1,0 +1,80 @@
+#include "stencilcg/operators/symmetry.hpp"
+
+#include <limits>
+#include <sstream>
+
+namespace stencilcg {
+namespace {
+
+/// The pairs that a column is checked for, in this order.
+enum Pair { east_west, south_north, top_bottom, pair_count };
+
+template <class Scalar>
+KOKKOS_INLINE_FUNCTION bool differ(Scalar a, Scalar b, Scalar tolerance) {
+  const Scalar bound = tolerance * (a < 0 ? -a : a);
+  return a - b > bound || b - a > bound;
+}
+
+/// The least column * pair_count + pair that fails, or a number past the last column's.
+template <class Scalar>
+Index first_failure(const ExecutionSpace& space, const ColumnStencil<Scalar>& a) {
+  // Two formulas for one coupling may round differently at each of their steps.
+  const Scalar tolerance = std::is_same_v<Scalar, float> ? 1e-6 : 1e-12;
+  const Extents grid = a.extents();
+  const auto columns = a.columns();
+  Index first = 0;
+  Kokkos::parallel_reduce(
+      "stencilcg::find_asymmetry",
+      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>(space, 0, grid.columns()),
+      KOKKOS_LAMBDA(Index column, Index & least) {
+        const Index i = column / grid.width;
+        const Index j = column % grid.width;
+        const Stencil<Scalar> own = columns(i, j).stencil;
+        const bool fails[pair_count] = {
+            j + 1 < grid.width && differ(own.east, columns(i, j + 1).stencil.west, tolerance),
+            i + 1 < grid.height && differ(own.south, columns(i + 1, j).stencil.north, tolerance),
+            grid.zdim > 1 && differ(own.top, own.bottom, tolerance)};
+        for (int pair = 0; pair < pair_count; ++pair) {
+          if (fails[pair] && column * pair_count + pair < least) least = column * pair_count + pair;
+        }
+      },
+      Kokkos::Min<Index>(first));
+  return first;
+}
+
+}  // namespace
+
+template <class Scalar>
+std::optional<std::string> find_asymmetry(const ExecutionSpace& space,
+                                          const ColumnStencil<Scalar>& a) {
+  const Index failure = first_failure(space, a);
+  if (failure / pair_count >= a.extents().columns()) return std::nullopt;
+
+  std::ostringstream text;
+  text.precision(std::numeric_limits<Scalar>::digits10 + 1);
+  const auto name = [&](const char* slot, Scalar Stencil<Scalar>::*member, Index i, Index j) {
+    const auto column = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(),
+                                                            Kokkos::subview(a.columns(), i, j));
+    text << slot << '(' << i << ", " << j << ") = " << column().stencil.*member;
+  };
+  const Index i = failure / pair_count / a.extents().width;
+  const Index j = failure / pair_count % a.extents().width;
+  if (failure % pair_count == east_west) {
+    name("east", &Stencil<Scalar>::east, i, j);
+    name(" differs from west", &Stencil<Scalar>::west, i, j + 1);
+  } else if (failure % pair_count == south_north) {
+    name("south", &Stencil<Scalar>::south, i, j);
+    name(" differs from north", &Stencil<Scalar>::north, i + 1, j);
+  } else {
+    name("top", &Stencil<Scalar>::top, i, j);
+    name(" differs from bottom", &Stencil<Scalar>::bottom, i, j);
+  }
+  return text.str();
+}
+
+template std::optional<std::string> find_asymmetry(const ExecutionSpace&,
+                                                   const ColumnStencil<float>&);
+template std::optional<std::string> find_asymmetry(const ExecutionSpace&,
+                                                   const ColumnStencil<double>&);
+
+}  // namespace stencilcg

@@ -1,0 +1,36 @@
+#include "stencilcg/preconditioners/jacobi.hpp"
+
+#include "stencilcg/grid/sweep.hpp"
+
+namespace stencilcg {
+namespace {
+
+template <class Scalar>
+struct DivideByCentre : StencilKernel<Scalar, Scalar, 0> {
+  Scalar scale;
+  const Scalar* x;
+  Scalar* y;
+
+  template <class Site, class Column, class Sums>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Site& site, const Column& column,
+                                              Sums& /*sums*/) const {
+    site.store(y, (scale * column.inverse_centre) * site.load(x));
+  }
+};
+
+}  // namespace
+
+template <class Scalar>
+void Jacobi<Scalar>::apply(const ExecutionSpace& space, const Field<Scalar>& x,
+                           Field<Scalar>& y) const {
+  require_same(a_.extents(), x.extents(), "x");
+  require_same(a_.extents(), y.extents(), "y");
+  sweep(space, "stencilcg::jacobi", x.layout(),
+        DivideByCentre<Scalar>{
+            {a_.columns().data()}, static_cast<Scalar>(scale_), x.data(), y.data()});
+}
+
+template class Jacobi<float>;
+template class Jacobi<double>;
+
+}  // namespace stencilcg

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "stencilcg/operators/column_stencil.hpp"
+#include "stencilcg/solvers/fused_cg_step.hpp"
+#include "stencilcg/solvers/iteration.hpp"
+
+namespace stencilcg {
+
+/// Conjugate gradients, plain or with Jacobi, in one sweep an iteration. The back end keeps the
+/// scalars and tests convergence; the host queues steps in batches.
+template <class Scalar>
+class FusedCg final : public Iteration<Scalar> {
+ public:
+  static const int field_count;
+
+  FusedCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, bool jacobi);
+
+  Field<Scalar>& residual() override { return directions_.front(); }
+  Status run(const ExecutionSpace& space, const Goal& goal, Field<Scalar>& e,
+             StepTimes& step_seconds) override;
+  [[nodiscard]] IterationCost cost() const override;
+
+ private:
+  using State = FusedCgState<Scalar>;
+
+  /// The direction that follows `steps` steps; the residual is the one before the first.
+  Field<Scalar>& direction(Index steps) { return directions_[(steps + 1) % directions_.size()]; }
+
+  template <bool WithJacobi>
+  void queue_step(const ExecutionSpace& space, Index step, Field<Scalar>& e);
+
+  ColumnStencil<Scalar> a_;
+  bool jacobi_;
+  double scale_;
+  std::vector<Field<Scalar>> directions_;
+  Kokkos::View<State, MemorySpace> state_;
+  Kokkos::View<State, Kokkos::HostSpace> host_state_;
+};
+
+}  // namespace stencilcg

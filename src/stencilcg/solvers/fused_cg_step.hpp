@@ -1,0 +1,120 @@
+#pragma once
+
+// One CG iteration as one chained sweep. It keeps only the last two directions, p and q: the
+// preconditioned residual is z = p - beta' q, where a prime marks the iteration before. With
+// u = M^-1 A p, a step is
+//
+//   z <- (p - beta' q) - alpha u        summing rho = r.z and r.r
+//   e <- e + alpha' q + alpha p         on every second step
+//   new p = z + beta p                  then, from cache, summing p.Ap and u.Ap for the new p
+//
+// It reads p and q, writes the new p, and half the time reads and writes e: four words a cell.
+// beta is needed before rho is known, so it comes from the prediction
+// rho <- rho - 2 alpha p.Ap + alpha^2 u.Ap. The summed rho then replaces the predicted one, which
+// keeps the method as stable as the textbook's.
+
+#include <cmath>
+
+#include "stencilcg/grid/sums.hpp"
+#include "stencilcg/operators/column_stencil.hpp"
+#include "stencilcg/solvers/result.hpp"
+
+namespace stencilcg {
+
+/// The scalars of a fused run. They live in the back end's memory, where the host seldom looks.
+template <class Scalar>
+struct FusedCgState {
+  static constexpr int history_length = 128;
+
+  Scalar alpha = 0;
+  Scalar beta = 0;
+  Scalar previous_alpha = 0;
+  Scalar previous_beta = 0;
+  bool running = true;
+  Status status = Status::max_iterations;
+  Index iterations = -1;  ///< a first step with alpha = beta = 0 only takes the sums
+  double goal_squared = 0;
+  double r_r[history_length] = {};  ///< after iteration n, at n % history_length
+  alignas(16) Totals<4> totals;
+
+  /// Ends the step that gave these sums, and prepares the next.
+  KOKKOS_INLINE_FUNCTION void advance(double rho, double new_r_r, double p_w, double u_w) {
+    r_r[++iterations % history_length] = new_r_r;
+    previous_alpha = alpha;
+    previous_beta = beta;
+    if (iterations > 0 && new_r_r <= goal_squared) return stop(Status::converged);
+    if (!std::isfinite(rho + p_w + u_w)) return stop(Status::breakdown);
+    if (p_w <= 0) return stop(Status::indefinite);
+
+    alpha = static_cast<Scalar>(rho / p_w);
+    const double predicted_rho = rho - alpha * (2 * p_w - alpha * u_w);
+    beta = static_cast<Scalar>(predicted_rho > 0 ? predicted_rho / rho : 0);
+  }
+
+ private:
+  KOKKOS_INLINE_FUNCTION void stop(Status reason) {
+    status = reason;
+    running = false;
+  }
+};
+
+/// The step's kernel. It iterates on `scale` times A, which is positive and of order one, so that
+/// no product overflows.
+template <class Scalar, bool WithJacobi>
+struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3> {
+  using Column = ColumnCoefficients<Scalar>;
+  using StepTotals = Totals<FusedCgStep::sum_count>;
+  enum Sum { rho, p_w, u_w, r_r = WithJacobi ? 3 : rho };
+
+  const Scalar* source;  ///< p
+  const Scalar* previous;
+  Scalar* target;
+  Scalar* e;  ///< null on the steps that leave it alone
+  Scalar scale;
+  FusedCgState<Scalar>* state;
+  StepTotals* totals;
+  Scalar alpha = 0;
+  Scalar beta = 0;
+  Scalar previous_alpha = 0;
+  Scalar previous_beta = 0;
+
+  KOKKOS_FORCEINLINE_FUNCTION bool begin() {
+    alpha = state->alpha;
+    beta = state->beta;
+    previous_alpha = state->previous_alpha;
+    previous_beta = state->previous_beta;
+    return state->running;
+  }
+
+  template <class Site, class Values, class Sums>
+  KOKKOS_FORCEINLINE_FUNCTION Values update(const Site& site, const Column& column,
+                                            const Star<Values>& p, bool owned, Sums& sums) const {
+    const Values q = site.load(previous);
+    if (owned && e != nullptr) {
+      site.store(e, site.load(e) + scale * (previous_alpha * q + alpha * p.centre));
+    }
+    const Values u = (WithJacobi ? column.inverse_centre : scale) * this->product(site, column, p);
+    const Values z = (p.centre - previous_beta * q) - alpha * u;
+    if (owned) {
+      const Values r = WithJacobi ? (scale * column.stencil.centre) * z : z;
+      sums.add(rho, r * z);
+      if constexpr (WithJacobi) sums.add(r_r, r * r);
+    }
+    return z + beta * p.centre;
+  }
+
+  template <class Site, class Values, class Sums>
+  KOKKOS_FORCEINLINE_FUNCTION void measure(const Site& site, const Column& column,
+                                           const Star<Values>& p, Sums& sums) const {
+    const Values unscaled = this->product(site, column, p);
+    const Values w = scale * unscaled;
+    sums.add(p_w, p.centre * w);
+    sums.add(u_w, (WithJacobi ? column.inverse_centre * unscaled : w) * w);
+  }
+
+  KOKKOS_INLINE_FUNCTION void finish(const StepTotals& sums) const {
+    state->advance(sums[rho], sums[r_r], sums[p_w], sums[u_w]);
+  }
+};
+
+}  // namespace stencilcg

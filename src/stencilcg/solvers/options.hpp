@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+#include "stencilcg/grid/extents.hpp"
+
+namespace stencilcg {
+
+enum class Preconditioner : std::uint8_t {
+  automatic,  ///< the fastest that applies
+  none,
+  jacobi,
+};
+
+enum class Control : std::uint8_t {
+  device,  ///< fused kernels that test convergence on the back end
+  host,    ///< the textbook's steps one at a time, each timed
+};
+
+struct SolverOptions {
+  Preconditioner preconditioner = Preconditioner::automatic;
+  Control control = Control::device;
+  double rtol = 1e-8;  ///< the goal is |b - A x| <= rtol |b|
+  Index max_iterations = 10000;
+};
+
+}  // namespace stencilcg

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "stencilcg/grid/extents.hpp"
+
+namespace stencilcg {
+
+enum class Status : std::uint8_t {
+  converged,       ///< the true residual meets rtol
+  max_iterations,  ///< the iterations ran out first
+  stagnated,       ///< rounding keeps the true residual above rtol
+  indefinite,      ///< the operator has no single sign, so CG does not apply
+  breakdown,       ///< a value overflowed or was not a number
+  interrupted,     ///< the monitor asked to stop
+};
+
+/// Seconds spent in each step of an iteration, by name.
+using StepTimes = std::map<std::string, double>;
+
+struct SolveResult {
+  Status status = Status::converged;
+  Index iterations = 0;
+  Index restarts = 0;  ///< times that the iteration began again from the true residual
+  double rhs_norm = 0;
+  double relative_residual = 0;  ///< |b - A x| / |b| from the returned x; 0 if b = 0
+  std::vector<double> history;   ///< the iteration's own |r|, at the start and after each one
+  StepTimes step_seconds;        ///< under Control::host only
+};
+
+/// Hears of each iteration and its own |r| / |b|, perhaps some iterations late. It returns false to
+/// interrupt the solve.
+using Monitor = std::function<bool(Index iterations, double relative_residual)>;
+
+/// The work of one iteration for each cell.
+struct IterationCost {
+  double flops;  ///< by the textbook's count
+  double bytes;  ///< that the algorithm must move, coefficients included
+};
+
+}  // namespace stencilcg

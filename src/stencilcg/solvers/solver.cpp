@@ -1,0 +1,130 @@
+#include "stencilcg/solvers/solver.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "stencilcg/grid/input_error.hpp"
+#include "stencilcg/grid/vector_operations.hpp"
+#include "stencilcg/operators/symmetry.hpp"
+#include "stencilcg/preconditioners/jacobi.hpp"
+#include "stencilcg/solvers/fused_cg.hpp"
+#include "stencilcg/solvers/textbook_cg.hpp"
+
+namespace stencilcg {
+namespace {
+
+template <class Scalar>
+SolverOptions checked_options(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                              SolverOptions options) {
+  if (!std::isfinite(options.rtol) || options.rtol < 0) {
+    throw InputError("rtol must be finite and not negative");
+  }
+  if (options.max_iterations < 0) throw InputError("max_iterations must not be negative");
+  if (const auto asymmetry = find_asymmetry(space, a)) {
+    throw InputError("CG needs a symmetric operator, but " + *asymmetry);
+  }
+  if (options.preconditioner == Preconditioner::automatic) {
+    // With equal centres Jacobi only rescales the system.
+    options.preconditioner =
+        a.centres().min == a.centres().max ? Preconditioner::none : Preconditioner::jacobi;
+  }
+  return options;
+}
+
+/// The power of two that brings the root mean square of a field with this norm to about one.
+double unit_scale(double norm, const Extents& extents) {
+  const int exponent = std::ilogb(std::sqrt(extents.cells())) - std::ilogb(norm);
+  return std::ldexp(1.0, std::clamp(exponent, -1000, 1000));
+}
+
+}  // namespace
+
+template <class Scalar>
+Solver<Scalar>::Solver(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                       const SolverOptions& options)
+    : a_(a),
+      options_(checked_options(space, a, options)),
+      correction_(space, "stencilcg::correction", a.extents()) {
+  const bool jacobi = options_.preconditioner == Preconditioner::jacobi;
+  if (jacobi) preconditioner_ = std::make_shared<Jacobi<Scalar>>(a);
+  if (options_.control == Control::device) {
+    iteration_ = std::make_unique<FusedCg<Scalar>>(space, a, jacobi);
+  } else {
+    iteration_ = std::make_unique<TextbookCg<Scalar>>(space, a, preconditioner_);
+  }
+  fence(space, "stencilcg::Solver");
+}
+
+template <class Scalar>
+double Solver<Scalar>::bytes(const Extents& extents, const SolverOptions& options) {
+  const int iteration_fields = options.control == Control::device ? FusedCg<Scalar>::field_count
+                                                                  : TextbookCg<Scalar>::field_count;
+  return (1 + iteration_fields) * Field<Scalar>::bytes(extents);
+}
+
+/// Iterates on the residual of x until its own residual reaches `goal`, and adds the result to x.
+template <class Scalar>
+Status Solver<Scalar>::correct(const ExecutionSpace& space, const Field<Scalar>& b,
+                               Field<Scalar>& x, double residual_norm, double goal,
+                               const Monitor& monitor, SolveResult& result) {
+  const double scale = unit_scale(residual_norm, a_.extents());
+  a_.residual(space, b, x, scale, iteration_->residual());
+  correction_.set_zero(space);
+  const auto record = [&](double scaled_norm) {
+    result.history.push_back(scaled_norm / scale);
+    ++result.iterations;
+    return !monitor || monitor(result.iterations, result.history.back() / result.rhs_norm);
+  };
+  const Status status =
+      iteration_->run(space, {scale * goal, options_.max_iterations - result.iterations, record},
+                      correction_, result.step_seconds);
+  if (status != Status::breakdown) axpby(space, 1 / scale, correction_, 1, x);
+  return status;
+}
+
+template <class Scalar>
+SolveResult Solver<Scalar>::solve(const ExecutionSpace& space, const Field<Scalar>& b,
+                                  Field<Scalar>& x, const Monitor& monitor) {
+  const ProfilingRegion region("stencilcg::solve");
+  SolveResult result;
+  result.rhs_norm = norm(space, b);
+  if (result.rhs_norm == 0) x.set_zero(space);
+  const double target = options_.rtol * result.rhs_norm;
+  double residual = a_.residual_norm(space, b, x);
+  result.history.push_back(residual);
+
+  // `converged` here means that nothing but the true residual speaks against it.
+  Status status = a_.centres().sign() == 0 ? Status::indefinite : Status::converged;
+  double goal = target;
+  for (Index run = 0; status == Status::converged && std::isfinite(residual) && residual > target &&
+                      result.iterations < options_.max_iterations;
+       ++run) {
+    // Below one rounding error of its start, an iteration's own residual means nothing.
+    const double floor = std::numeric_limits<Scalar>::epsilon() * residual;
+    status = correct(space, b, x, residual, std::max(goal, floor), monitor, result);
+    result.restarts = run;
+    const double before = std::exchange(residual, a_.residual_norm(space, b, x));
+    const bool only_rounding_left = result.history.back() < residual / 4;
+    if (status == Status::converged && only_rounding_left && residual > before / 2) {
+      status = Status::stagnated;
+    }
+    // Leave room for the rounding that this run ended with.
+    goal *= run == 0 ? 0.9 : 0.5;
+  }
+
+  if (!std::isfinite(residual) || !std::isfinite(result.rhs_norm)) {
+    result.status = Status::breakdown;
+  } else if (residual <= target) {
+    result.status = Status::converged;
+  } else {
+    result.status = status == Status::converged ? Status::max_iterations : status;
+  }
+  result.relative_residual = residual == 0 ? 0 : residual / result.rhs_norm;
+  return result;
+}
+
+template class Solver<float>;
+template class Solver<double>;
+
+}  // namespace stencilcg

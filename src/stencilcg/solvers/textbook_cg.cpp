@@ -1,0 +1,72 @@
+#include "stencilcg/solvers/textbook_cg.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "stencilcg/grid/vector_operations.hpp"
+
+namespace stencilcg {
+
+template <class Scalar>
+TextbookCg<Scalar>::TextbookCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                               std::shared_ptr<const LinearOperator<Scalar>> preconditioner)
+    : a_(a),
+      preconditioner_(std::move(preconditioner)),
+      r_(space, "stencilcg::cg::r", a.extents()),
+      p_(space, "stencilcg::cg::p", a.extents()),
+      w_(space, "stencilcg::cg::w", a.extents()) {}
+
+template <class Scalar>
+Status TextbookCg<Scalar>::run(const ExecutionSpace& space, const Goal& goal, Field<Scalar>& e,
+                               StepTimes& step_seconds) {
+  const auto timed = [&](const char* step, const auto& work) {
+    const Kokkos::Timer timer;
+    work();
+    fence(space, "stencilcg::cg::step");
+    step_seconds[step] += timer.seconds();
+  };
+  const auto timed_dot = [&](const Field<Scalar>& x, const Field<Scalar>& y) {
+    double value = 0;
+    timed("dot", [&] { value = dot(space, x, y); });
+    return value;
+  };
+
+  // z is dead by the time that w is needed, so they share a field.
+  Field<Scalar>& z = preconditioner_ ? w_ : r_;
+  double r_r = timed_dot(r_, r_);
+  double rho = 0;
+  for (Index k = 0; k < goal.max_iterations; ++k) {
+    if (preconditioner_) timed("precondition", [&] { preconditioner_->apply(space, r_, z); });
+    const double previous_rho = std::exchange(rho, preconditioner_ ? timed_dot(r_, z) : r_r);
+    const double beta = k == 0 ? 0 : rho / previous_rho;
+    timed("update", [&] { axpby(space, 1, z, beta, p_); });
+
+    timed("product", [&] { a_.apply(space, p_, w_); });
+    const double p_w = timed_dot(p_, w_);
+    if (!std::isfinite(p_w)) return Status::breakdown;
+    if (p_w * a_.centres().sign() <= 0) return Status::indefinite;
+
+    const double alpha = rho / p_w;
+    timed("update", [&] {
+      axpby(space, alpha, p_, 1, e);
+      axpby(space, -alpha, w_, 1, r_);
+    });
+    r_r = timed_dot(r_, r_);
+    const bool go_on = goal.record(std::sqrt(r_r));
+    if (std::sqrt(r_r) <= goal.residual_norm) return Status::converged;
+    if (!go_on) return Status::interrupted;
+  }
+  return Status::max_iterations;
+}
+
+template <class Scalar>
+IterationCost TextbookCg<Scalar>::cost() const {
+  const bool jacobi = preconditioner_ != nullptr;
+  const double coefficient_words = 7.0 / static_cast<double>(a_.extents().zdim);
+  return {cg_flops(jacobi), ((jacobi ? 18 : 14) + coefficient_words) * sizeof(Scalar)};
+}
+
+template class TextbookCg<float>;
+template class TextbookCg<double>;
+
+}  // namespace stencilcg

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+
+#include "stencilcg/operators/column_stencil.hpp"
+#include "stencilcg/solvers/iteration.hpp"
+
+namespace stencilcg {
+
+/// Preconditioned conjugate gradients as in Golub and Van Loan: one kernel a step, with the scalars
+/// on the host.
+template <class Scalar>
+class TextbookCg final : public Iteration<Scalar> {
+ public:
+  static constexpr int field_count = 3;
+
+  /// A null `preconditioner` is the identity.
+  TextbookCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+             std::shared_ptr<const LinearOperator<Scalar>> preconditioner);
+
+  Field<Scalar>& residual() override { return r_; }
+  Status run(const ExecutionSpace& space, const Goal& goal, Field<Scalar>& e,
+             StepTimes& step_seconds) override;
+  [[nodiscard]] IterationCost cost() const override;
+
+ private:
+  ColumnStencil<Scalar> a_;
+  std::shared_ptr<const LinearOperator<Scalar>> preconditioner_;
+  Field<Scalar> r_;
+  Field<Scalar> p_;
+  Field<Scalar> w_;
+};
+
+/// The textbook's operations for each cell: 13 in the product, 2 in each of two dots and three
+/// updates, and for Jacobi a division and a third dot.
+constexpr double cg_flops(bool jacobi) { return jacobi ? 26 : 23; }
+
+}  // namespace stencilcg
