@@ -17,3 +17,8 @@ add_compile_options(-Wall -Wextra -Wshadow)
 include(cmake/Kokkos.cmake)
 
 add_subdirectory(src)
+
+if(STENCILCG_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,31 @@
+#pragma once
+
+// Validates a solve against a Kokkos Kernels CSR matrix that shares no kernel with the solver.
+
+#include <vector>
+
+#include "stencilcg/solvers/solver.hpp"
+#include "stencilcg/validation/check.hpp"
+
+namespace stencilcg {
+
+/// Passes if the CSR residual of `x` agrees with the one in `result`, and meets `rtol` if `result`
+/// claims convergence. It assembles a slab at a time, so it suits any grid.
+template <class Scalar>
+Check validate_residual(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                        const Field<Scalar>& b, const Field<Scalar>& x, const SolveResult& result,
+                        double rtol);
+
+/// The residual check and those of HPCG, for the solve that took `solver` from `x0` to `x`.
+template <class Scalar>
+std::vector<Check> validate_fully(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                                  Solver<Scalar>& solver, const Field<Scalar>& b,
+                                  const Field<Scalar>& x0, const Field<Scalar>& x,
+                                  const SolveResult& result);
+
+/// The most memory that validate_fully takes, besides its arguments. Throws InputError if the
+/// matrix has more entries than its indices can count.
+template <class Scalar>
+double full_validation_bytes(const Extents& extents);
+
+}  // namespace stencilcg
