@@ -5,7 +5,8 @@
 
 namespace stencilcg {
 
-/// The least and greatest eigenvalue of a symmetric operator, by Lanczos in double precision.
+/// The least and greatest eigenvalue, by Lanczos in double precision. Throws InputError for a
+/// non-symmetric operator.
 template <class Scalar>
 Spectrum extreme_eigenvalues(const ExecutionSpace& space, const ColumnStencil<Scalar>& a);
 

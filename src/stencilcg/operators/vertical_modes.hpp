@@ -1,0 +1,18 @@
+#pragma once
+
+// The coefficients do not depend on k, so sines along k split a symmetric operator into zdim flat
+// ones. Mode m, from 1, has the same horizontal couplings and the centre
+// centre + 2 top cos(pi m / (zdim + 1)).
+
+#include <vector>
+
+#include "stencilcg/operators/column_stencil.hpp"
+
+namespace stencilcg {
+
+/// One or two flat operators, of zdim 1, whose least eigenvalue is that of `sign` times `a`.
+template <class Scalar>
+std::vector<ColumnStencil<double>> lowest_modes(const ExecutionSpace& space,
+                                                const ColumnStencil<Scalar>& a, int sign);
+
+}  // namespace stencilcg

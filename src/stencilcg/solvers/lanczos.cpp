@@ -1,0 +1,109 @@
+#include "stencilcg/solvers/lanczos.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "stencilcg/grid/input_error.hpp"
+#include "stencilcg/grid/noise.hpp"
+#include "stencilcg/grid/vector_operations.hpp"
+#include "stencilcg/operators/symmetry.hpp"
+#include "stencilcg/operators/vertical_modes.hpp"
+#include "stencilcg/solvers/tridiagonal.hpp"
+
+namespace stencilcg {
+namespace {
+
+constexpr double promised_error = 1e-4;
+// An error bound holds for the nearest eigenvalue. Going further lets a close, lower one show.
+constexpr double sought_error = promised_error / 10;
+constexpr Index max_iterations = 1'000'000;
+
+struct Estimate {
+  double value = HUGE_VAL;
+  double error = 0;  ///< an eigenvalue lies within this of `value`
+  Index iterations = 0;
+
+  [[nodiscard]] bool converged() const { return error <= promised_error * std::abs(value); }
+};
+
+/// Lanczos without reorthogonalisation, which repeats eigenvalues but moves no extreme one.
+Estimate least_eigenvalue(const ExecutionSpace& space, const LinearOperator<double>& a,
+                          const Extents& extents) {
+  // Positive, as the lowest eigenvector of a diffusion operator is, and random for all others.
+  auto v = noise_field<double>(space, extents, 0, 1, 1);
+  axpby(space, 1 / norm(space, v), v, 0, v);
+  Field<double> previous(space, "stencilcg::lanczos::previous", extents);
+  Field<double> w(space, "stencilcg::lanczos::w", extents);
+
+  Tridiagonal t;
+  double beta = 0;
+  double size = 0;
+  for (Index iteration = 1, next_look = 1;; ++iteration) {
+    a.apply(space, v, w);
+    axpby(space, -beta, previous, 1, w);
+    const double alpha = dot(space, v, w);
+    axpby(space, -alpha, v, 1, w);
+    t.diagonal.push_back(alpha);
+    t.beside.push_back(std::exchange(beta, norm(space, w)));
+    if (!std::isfinite(beta)) return {NAN, NAN, iteration};
+    size = std::max({size, std::abs(alpha), beta});
+    if (size == 0) return {0, 0, iteration};
+
+    const double rounding = 16 * std::numeric_limits<double>::epsilon() * size;
+    if (iteration == next_look || beta <= rounding) {
+      const auto [value, last_component] = least_eigenpair(t, size);
+      const double residual = beta * last_component;
+      if (residual <= std::max(sought_error * std::abs(value), rounding) ||
+          iteration >= max_iterations) {
+        return {value, residual + rounding, iteration};
+      }
+      next_look = iteration + 1 + iteration / 32;
+    }
+    axpby(space, 1 / beta, w, 0, previous);
+    std::swap(v, previous);
+  }
+}
+
+/// The least eigenvalue of `sign` times `a`.
+template <class Scalar>
+Estimate least_over_modes(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, int sign) {
+  Estimate least;
+  for (const auto& mode : lowest_modes(space, a, sign)) {
+    const Estimate estimate = least_eigenvalue(space, mode, mode.extents());
+    if (std::isnan(estimate.value)) return estimate;
+    const double lower_bound = std::min(least.value - least.error, estimate.value - estimate.error);
+    least.value = std::min(least.value, estimate.value);
+    least.error = least.value - lower_bound;
+    least.iterations += estimate.iterations;
+  }
+  return least;
+}
+
+}  // namespace
+
+template <class Scalar>
+Spectrum extreme_eigenvalues(const ExecutionSpace& space, const ColumnStencil<Scalar>& a) {
+  const ProfilingRegion region("stencilcg::extreme_eigenvalues");
+  if (const auto asymmetry = find_asymmetry(space, a)) {
+    throw InputError("Lanczos needs a symmetric operator, but " + *asymmetry);
+  }
+  const Estimate low = least_over_modes(space, a, 1);
+  const Estimate high = least_over_modes(space, a, -1);
+  const double min = low.value;
+  const double max = -high.value;
+  const bool definite = min > 0 || max < 0;
+  return {min, max, definite ? std::max(max / min, min / max) : NAN,
+          low.iterations + high.iterations, low.converged() && high.converged()};
+}
+
+double lanczos_bytes(const Extents& extents) {
+  const Extents flat{extents.height, extents.width, 1};
+  return 2 * ColumnStencil<double>::bytes(flat) + 3 * Field<double>::bytes(flat);
+}
+
+template Spectrum extreme_eigenvalues(const ExecutionSpace&, const ColumnStencil<float>&);
+template Spectrum extreme_eigenvalues(const ExecutionSpace&, const ColumnStencil<double>&);
+
+}  // namespace stencilcg

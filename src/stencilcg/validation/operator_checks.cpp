@@ -1,0 +1,81 @@
+#include "stencilcg/validation/operator_checks.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "stencilcg/grid/noise.hpp"
+#include "stencilcg/sparse/algebra.hpp"
+
+namespace stencilcg {
+namespace {
+
+/// A random x and the operator's A x.
+struct Probe {
+  Vector<double> x;
+  Vector<double> a_x;
+};
+
+template <class Scalar>
+Probe probe(const ExecutionSpace& space, const LinearOperator<Scalar>& a, const Extents& extents,
+            double amplitude, int seed) {
+  const auto x = noise_field<Scalar>(space, extents, seed, 0, amplitude);
+  Field<Scalar> a_x(space, "stencilcg::probe", extents);
+  a.apply(space, x, a_x);
+  return {to_vector<double>(space, x), to_vector<double>(space, a_x)};
+}
+
+/// The greatest |error| / (|A| |x| + least) of any row; infinite if one is not a number.
+double worst_row(const ExecutionSpace& space, const Csr<double>& a, const Vector<double>& x,
+                 const Vector<double>& error, double least) {
+  double worst = 0;
+  Kokkos::parallel_reduce(
+      "stencilcg::worst_row", Kokkos::RangePolicy<ExecutionSpace>(space, 0, a.row_count()),
+      KOKKOS_LAMBDA(int row, double& greatest) {
+        double terms = least;
+        for (int entry = a.offsets(row); entry < a.offsets(row + 1); ++entry) {
+          terms += std::fabs(a.values(entry) * x(a.indices(entry)));
+        }
+        const double ratio = std::fabs(error(row)) / terms;
+        greatest = std::fmax(greatest, std::isnan(ratio) ? HUGE_VAL : ratio);
+      },
+      Kokkos::Max<double>(worst));
+  return worst;
+}
+
+}  // namespace
+
+template <class Scalar>
+Check check_product(const ExecutionSpace& space, const LinearOperator<Scalar>& a,
+                    const Csr<double>& matrix, const Extents& extents, double amplitude) {
+  using Limits = std::numeric_limits<Scalar>;
+  double worst = 0;
+  for (const int seed : {1, 2}) {
+    const auto [x, error] = probe(space, a, extents, amplitude, seed);
+    spmv(space, -1, matrix, x, 1, error);
+    worst = std::max(worst, worst_row(space, matrix, x, error, Limits::min()));
+  }
+  return at_most("product", worst, 8 * Limits::epsilon());
+}
+
+template <class Scalar>
+double asymmetry(const ExecutionSpace& space, const LinearOperator<Scalar>& a,
+                 const Extents& extents, double amplitude) {
+  const auto [x, a_x] = probe(space, a, extents, amplitude, 3);
+  const auto [y, a_y] = probe(space, a, extents, amplitude, 4);
+  const double size = norm(space, x) * norm(space, a_y) + norm(space, y) * norm(space, a_x);
+  // A dot product of random vectors grows only with the root of their length.
+  return relative(std::abs(dot(space, x, a_y) - dot(space, y, a_x)),
+                  size / std::sqrt(extents.cells()));
+}
+
+template Check check_product(const ExecutionSpace&, const LinearOperator<float>&,
+                             const Csr<double>&, const Extents&, double);
+template Check check_product(const ExecutionSpace&, const LinearOperator<double>&,
+                             const Csr<double>&, const Extents&, double);
+template double asymmetry(const ExecutionSpace&, const LinearOperator<float>&, const Extents&,
+                          double);
+template double asymmetry(const ExecutionSpace&, const LinearOperator<double>&, const Extents&,
+                          double);
+
+}  // namespace stencilcg

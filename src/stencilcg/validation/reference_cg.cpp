@@ -1,0 +1,61 @@
+#include "stencilcg/validation/reference_cg.hpp"
+
+#include <utility>
+
+#include "stencilcg/sparse/algebra.hpp"
+
+namespace stencilcg {
+namespace {
+
+template <class Value>
+Vector<Value> inverse_diagonal(const ExecutionSpace& space, const Csr<Value>& a) {
+  Vector<Value> inverse("stencilcg::reference::inverse_diagonal", a.row_count());
+  Kokkos::parallel_for(
+      "stencilcg::reference::invert_diagonal",
+      Kokkos::RangePolicy<ExecutionSpace>(space, 0, a.row_count()), KOKKOS_LAMBDA(int row) {
+        for (int entry = a.offsets(row); entry < a.offsets(row + 1); ++entry) {
+          if (a.indices(entry) == row) inverse(row) = 1 / a.values(entry);
+        }
+      });
+  return inverse;
+}
+
+}  // namespace
+
+template <class Value>
+ReferenceCg<Value>::ReferenceCg(const ExecutionSpace& space, const Csr<Value>& a,
+                                const Vector<Value>& b, const Vector<Value>& x0, bool jacobi)
+    : a_(a),
+      inverse_diagonal_(jacobi ? inverse_diagonal(space, a) : Vector<Value>()),
+      x_("stencilcg::reference::x", b.size()),
+      r_("stencilcg::reference::r", b.size()),
+      p_("stencilcg::reference::p", b.size()),
+      w_("stencilcg::reference::w", b.size()) {
+  Kokkos::deep_copy(space, x_, x0);
+  Kokkos::deep_copy(space, r_, b);
+  spmv(space, -1, a_, x_, 1, r_);
+  r_r_ = dot(space, r_, r_);
+}
+
+template <class Value>
+void ReferenceCg<Value>::step(const ExecutionSpace& space) {
+  const bool jacobi = inverse_diagonal_.size() > 0;
+  // z is dead by the time that w is needed, so they share a vector.
+  const Vector<Value>& z = jacobi ? w_ : r_;
+  if (jacobi) multiply(space, inverse_diagonal_, r_, z);
+  const double previous_rho = std::exchange(rho_, jacobi ? dot(space, r_, z) : r_r_);
+  axpby(space, 1, z, previous_rho == 0 ? 0 : rho_ / previous_rho, p_);
+
+  spmv(space, 1, a_, p_, 0, w_);
+  const double p_w = dot(space, p_, w_);
+  if (p_w == 0) return;
+  const double alpha = rho_ / p_w;
+  axpby(space, alpha, p_, 1, x_);
+  axpby(space, -alpha, w_, 1, r_);
+  r_r_ = dot(space, r_, r_);
+}
+
+template class ReferenceCg<float>;
+template class ReferenceCg<double>;
+
+}  // namespace stencilcg

@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "stencilcg/grid/noise.hpp"
+#include "stencilcg/grid/vector_operations.hpp"
+#include "stencilcg/sparse/algebra.hpp"
+#include "stencilcg/validation/reference_cg.hpp"
+#include "stencilcg/validation/solver_checks.hpp"
+
+namespace stencilcg {
+namespace {
+
+/// `a` as arithmetic with this `epsilon` sees it. Each entry is off at random, and the diagonal
+/// also to one side, because a smooth field rounds the same way in every cell.
+Csr<double> perturbed(const ExecutionSpace& space, const Csr<double>& a, double epsilon) {
+  const Vector<double> values("stencilcg::perturbed", a.values.size());
+  Kokkos::parallel_for(
+      "stencilcg::perturb", Kokkos::RangePolicy<ExecutionSpace>(space, 0, a.row_count()),
+      KOKKOS_LAMBDA(int row) {
+        for (int entry = a.offsets(row); entry < a.offsets(row + 1); ++entry) {
+          const double bias = a.indices(entry) == row ? 0.5 : 0;
+          values(entry) = a.values(entry) * (1 + epsilon * (bias + 4 * noise(entry)));
+        }
+      });
+  return {a.offsets, a.indices, values, a.column_count};
+}
+
+/// The problem that ReferenceCg is given.
+struct Reference {
+  Vector<double> b;
+  Vector<double> x0;
+  bool jacobi;
+
+  [[nodiscard]] ReferenceCg<double> start(const ExecutionSpace& space, const Csr<double>& a) const {
+    return {space, a, b, x0, jacobi};
+  }
+
+  /// How far `x` is from `expected`, relative to the greater of that and the first guess.
+  [[nodiscard]] double distance(const ExecutionSpace& space, const Vector<double>& x,
+                                const Vector<double>& expected) const {
+    const Vector<double> difference("stencilcg::difference", x.size());
+    Kokkos::deep_copy(space, difference, x);
+    axpby(space, -1, expected, 1, difference);
+    return relative(norm(space, difference), std::max(norm(space, expected), norm(space, x0)));
+  }
+};
+
+/// For how many iterations two right solvers agree, and how closely.
+struct Horizon {
+  Index iterations;
+  double drift;
+};
+
+/// Rounding errors can grow exponentially in CG, so that right solvers reach the same answer by
+/// different paths. This runs the reference beside a twin with errors of size `epsilon`, and trusts
+/// half of the way to where they part, or `wanted` iterations.
+Horizon find_horizon(const ExecutionSpace& space, const Reference& reference, const Csr<double>& a,
+                     double epsilon, Index wanted) {
+  constexpr double parted = 1e-4;
+  auto exact = reference.start(space, a);
+  auto twin = reference.start(space, perturbed(space, a, epsilon));
+  double drift = 0;
+  for (Index iteration = 1; iteration <= 2 * wanted; ++iteration) {
+    exact.step(space);
+    twin.step(space);
+    const double distance = reference.distance(space, twin.x(), exact.x());
+    if (!(distance <= parted)) return {iteration / 2, drift};
+    drift = std::max(drift, distance);
+  }
+  return {wanted, drift};
+}
+
+}  // namespace
+
+template <class Scalar>
+Check check_reference(const ExecutionSpace& space, const SolveFunction<Scalar>& solve,
+                      const ColumnStencil<Scalar>& a, const Csr<double>& matrix,
+                      const Field<Scalar>& b, const Field<Scalar>& x0, SolverOptions options) {
+  // The reference has no defence of its own against overflow.
+  const double size = std::max(norm(space, b), a.residual_norm(space, b, x0));
+  const double scale = std::ldexp(1.0, -std::clamp(std::ilogb(size), -1000, 1000));
+  const Reference reference{to_vector<double>(space, b, scale), to_vector<double>(space, x0, scale),
+                            options.preconditioner == Preconditioner::jacobi};
+  // In double precision the long sums of a dot product round more than the entries do.
+  const double epsilon = std::max<double>(std::numeric_limits<Scalar>::epsilon(), 1e-13);
+  const Horizon horizon = find_horizon(space, reference, matrix, epsilon, options.max_iterations);
+  const double threshold = std::max(1e-5, 10 * horizon.drift);
+  if (horizon.iterations == 0) return at_most("reference_cg", 0, threshold);
+
+  options.rtol = 0;
+  options.max_iterations = horizon.iterations;
+  Field<Scalar> x(space, "stencilcg::compared_x", a.extents());
+  axpby(space, 1, x0, 0, x);
+  const Index iterations = solve(a, options, b, x).iterations;
+  auto expected = reference.start(space, matrix);
+  for (Index n = 0; n < iterations; ++n) expected.step(space);
+  return at_most("reference_cg",
+                 reference.distance(space, to_vector<double>(space, x, scale), expected.x()),
+                 threshold);
+}
+
+template Check check_reference(const ExecutionSpace&, const SolveFunction<float>&,
+                               const ColumnStencil<float>&, const Csr<double>&, const Field<float>&,
+                               const Field<float>&, SolverOptions);
+template Check check_reference(const ExecutionSpace&, const SolveFunction<double>&,
+                               const ColumnStencil<double>&, const Csr<double>&,
+                               const Field<double>&, const Field<double>&, SolverOptions);
+
+}  // namespace stencilcg

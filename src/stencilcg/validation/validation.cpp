@@ -1,0 +1,112 @@
+#include "stencilcg/validation/validation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "stencilcg/validation/operator_checks.hpp"
+#include "stencilcg/validation/reference_cg.hpp"
+#include "stencilcg/validation/solver_checks.hpp"
+
+namespace stencilcg {
+namespace {
+
+/// A wrong step shows within a few iterations, and the reference's are slow.
+constexpr Index max_compared_iterations = 20;
+
+/// All that the checks assume of a preconditioner.
+struct Expectations {
+  double asymmetry;            ///< the most that it may have
+  double spectral_iterations;  ///< the most that it may take on a nearly diagonal operator
+  Preconditioner reference;    ///< none or jacobi: what both sides use in the reference check
+};
+
+template <class Scalar>
+Expectations expectations_of(Preconditioner preconditioner) {
+  switch (preconditioner) {
+    case Preconditioner::none:
+      return {0, 0, Preconditioner::none};
+    case Preconditioner::jacobi:
+      return {rounding_asymmetry<Scalar>, 1, Preconditioner::jacobi};
+    case Preconditioner::automatic:
+      break;
+  }
+  throw std::logic_error("the solver has not chosen its preconditioner");
+}
+
+}  // namespace
+
+template <class Scalar>
+std::vector<Check> validate_fully(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                                  Solver<Scalar>& solver, const Field<Scalar>& b,
+                                  const Field<Scalar>& x0, const Field<Scalar>& x,
+                                  const SolveResult& result) {
+  const ProfilingRegion region("stencilcg::validate_fully");
+  const Extents grid = a.extents();
+  const SolverOptions options = solver.options();
+  const Expectations expected = expectations_of<Scalar>(options.preconditioner);
+  const SolveFunction<Scalar> solve = [&](const auto& matrix, const auto& with, const auto& rhs,
+                                          auto& guess) {
+    return Solver<Scalar>(space, matrix, with).solve(space, rhs, guess);
+  };
+  // With values of the size of 1 / sqrt(A), neither a product nor a dot product leaves the range.
+  const double centre = std::max(a.centres().max, -a.centres().min);
+  const double amplitude = centre == 0 ? 1 : 1 / std::sqrt(centre);
+
+  std::vector<Check> checks{validate_residual(space, a, b, x, result, options.rtol)};
+  const auto matrix = to_csr<double>(space, a);
+  checks.push_back(check_product(space, a, matrix, grid, amplitude));
+  checks.push_back(at_most("operator_symmetry", asymmetry(space, a, grid, amplitude),
+                           rounding_asymmetry<Scalar>));
+
+  SolverOptions plain = options;
+  plain.preconditioner = Preconditioner::none;
+  checks.push_back(at_most("spectral", spectral_iterations(space, solve, grid, plain),
+                           static_cast<double>(spectral_clusters(grid))));
+  if (const auto* preconditioner = solver.preconditioner()) {
+    checks.push_back(at_most("preconditioner_symmetry",
+                             asymmetry(space, *preconditioner, grid, 1 / amplitude),
+                             expected.asymmetry));
+    checks.push_back(at_most("preconditioned_spectral",
+                             spectral_iterations(space, solve, grid, options),
+                             expected.spectral_iterations));
+  }
+
+  SolverOptions compared = options;
+  compared.preconditioner = expected.reference;
+  compared.max_iterations = std::min(result.iterations, max_compared_iterations);
+  checks.push_back(check_reference(space, solve, a, matrix, b, x0, compared));
+
+  // The moment of an interruption cannot be repeated.
+  if (result.status != Status::interrupted) {
+    checks.push_back(check_reproducibility(space, solver, b, x0, x, result));
+  }
+  return checks;
+}
+
+template <class Scalar>
+double full_validation_bytes(const Extents& extents) {
+  const double matrix = Csr<double>::bytes(extents);
+  const double vector = static_cast<double>(extents.cells()) * sizeof(double);
+  constexpr int cg_vectors = ReferenceCg<double>::vector_count;
+  // The reference check holds b, x0 and a difference, and either two runs and a second set of
+  // matrix values, or one run and a solve. The spectral test adds an operator and a field to that.
+  const double twins = (2 * cg_vectors + Csr<double>::max_row_entries) * vector;
+  const double solver = std::max(Solver<Scalar>::bytes(extents, {.control = Control::device}),
+                                 Solver<Scalar>::bytes(extents, {.control = Control::host}));
+  const double solve = (cg_vectors + 1) * vector + solver + 2 * Field<Scalar>::bytes(extents) +
+                       ColumnStencil<Scalar>::bytes(extents);
+  return matrix + 3 * vector + std::max(twins, solve);
+}
+
+template std::vector<Check> validate_fully(const ExecutionSpace&, const ColumnStencil<float>&,
+                                           Solver<float>&, const Field<float>&, const Field<float>&,
+                                           const Field<float>&, const SolveResult&);
+template std::vector<Check> validate_fully(const ExecutionSpace&, const ColumnStencil<double>&,
+                                           Solver<double>&, const Field<double>&,
+                                           const Field<double>&, const Field<double>&,
+                                           const SolveResult&);
+template double full_validation_bytes<float>(const Extents&);
+template double full_validation_bytes<double>(const Extents&);
+
+}  // namespace stencilcg
