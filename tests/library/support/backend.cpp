@@ -1,0 +1,86 @@
+#include "backend.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "solve.hpp"
+#include "stencilcg/grid/transfer.hpp"
+#include "stencilcg/solvers/solver.hpp"
+#include "stencilcg/validation/validation.hpp"
+
+namespace stencilcg::test {
+
+template <class Scalar>
+ColumnStencil<Scalar> to_stencil(const Operator& a) {
+  return {ExecutionSpace(), a.grid, [&](Index i, Index j) {
+            const Slots& c = a.columns[i * a.grid.width + j];
+            return Stencil<double>{c[west],   c[east], c[south], c[north],
+                                   c[bottom], c[top],  c[centre]};
+          }};
+}
+
+template <class Scalar>
+Field<Scalar> to_field(const Extents& grid, const Values& values) {
+  const ExecutionSpace space;
+  Field<Scalar> field(space, "stencilcg::test::field", grid);
+  const auto source = [&](Index first, std::span<Scalar> run) {
+    std::copy_n(values.begin() + first, run.size(), run.begin());
+  };
+  upload(space, source, field);
+  return field;
+}
+
+template <class Scalar>
+Values to_values(const Field<Scalar>& field) {
+  const Layout& layout = field.layout();
+  const auto [height, width, zdim] = layout.extents;
+  std::vector<Scalar> storage(layout.size());
+  Kokkos::deep_copy(Kokkos::View<Scalar*, Kokkos::HostSpace>(storage.data(), storage.size()),
+                    Kokkos::View<const Scalar*, MemorySpace>(field.data(), storage.size()));
+  Values values;
+  for (Index column = 0; column < height * width; ++column) {
+    Scalar* const cells = &storage[layout.offset(column / width, column % width, 0)];
+    values.insert(values.end(), cells, cells + zdim);
+    std::fill_n(cells, zdim, 0);
+  }
+  EXPECT_EQ(std::count(storage.begin(), storage.end(), 0), layout.size()) << "outside the cells";
+  return values;
+}
+
+template ColumnStencil<float> to_stencil(const Operator&);
+template ColumnStencil<double> to_stencil(const Operator&);
+template Field<float> to_field(const Extents&, const Values&);
+template Field<double> to_field(const Extents&, const Values&);
+template Values to_values(const Field<float>&);
+template Values to_values(const Field<double>&);
+
+namespace {
+
+template <class Scalar>
+Outcome solve_in(const Problem& problem, const Settings& settings) {
+  const ExecutionSpace space;
+  const Extents& grid = problem.a.grid;
+  const auto a = to_stencil<Scalar>(problem.a);
+  const auto b = to_field<Scalar>(grid, problem.b);
+  auto x = to_field<Scalar>(grid, problem.x0);
+  Solver<Scalar> solver(space, a,
+                        {.preconditioner = settings.method.preconditioner,
+                         .control = settings.method.control,
+                         .rtol = settings.rtol,
+                         .max_iterations = settings.max_iterations});
+  const SolveResult result = solver.solve(space, b, x, settings.monitor);
+  std::vector<Check> checks;
+  if (settings.validate) {
+    checks = validate_fully(space, a, solver, b, to_field<Scalar>(grid, problem.x0), x, result);
+  }
+  return {result, to_values(x), std::move(checks)};
+}
+
+}  // namespace
+
+Outcome solve(const Problem& problem, const Settings& settings) {
+  return settings.method.f32 ? solve_in<float>(problem, settings)
+                             : solve_in<double>(problem, settings);
+}
+
+}  // namespace stencilcg::test

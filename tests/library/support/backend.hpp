@@ -1,0 +1,31 @@
+#pragma once
+
+// Moves problems to the back end, and fields back.
+
+#include <gtest/gtest.h>
+
+#include "problem.hpp"
+#include "stencilcg/operators/column_stencil.hpp"
+#include "stencilcg/sparse/vector.hpp"
+
+namespace stencilcg::test {
+
+using Precisions = testing::Types<float, double>;
+
+template <class Scalar>
+ColumnStencil<Scalar> to_stencil(const Operator& a);
+
+template <class Scalar>
+Field<Scalar> to_field(const Extents& grid, const Values& values);
+
+/// Also expects zero in the field's ghosts and padding, as every kernel must leave them.
+template <class Scalar>
+Values to_values(const Field<Scalar>& field);
+
+template <class Scalar>
+Values to_values(const Vector<Scalar>& vector) {
+  const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), vector);
+  return {host.data(), host.data() + host.size()};
+}
+
+}  // namespace stencilcg::test
