@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <string_view>
+
+namespace stencilcg {
+
+/// A file that appears whole or not at all: it is written under a temporary name in the same
+/// folder, then renamed. Every failure throws InputError and leaves an earlier file as it was.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  /// Discards what was written, unless it was committed.
+  ~OutputFile();
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  [[noreturn]] void fail(const std::string& cause) const;
+  void require_good_stream() const;
+
+  std::filesystem::path path_;
+  std::filesystem::path target_;  ///< path_ with its links followed
+  std::filesystem::path temporary_;
+  std::ofstream stream_;
+};
+
+/// Throws InputError now if an OutputFile could not be opened later.
+void require_writable(const std::filesystem::path& path);
+
+}  // namespace stencilcg
