@@ -17,6 +17,7 @@ add_compile_options(-Wall -Wextra -Wshadow)
 include(cmake/Kokkos.cmake)
 
 add_subdirectory(src)
+add_subdirectory(miniapp)
 
 if(STENCILCG_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,53 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(muparser REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+
+# Kokkos sends every target that compiles against it through the device compiler, which is slow and
+# rejects some parsers. So only stencilcg_backend does; the others merely link the library.
+
+# What a deck means.
+add_library(
+  stencilcg_deck STATIC
+  deck/convert.cpp
+  deck/read_deck.cpp
+  deck/settings.cpp
+  fields/field_reader.cpp
+  fields/formula.cpp
+  fields/sources.cpp
+  solve/outputs.cpp
+  text.cpp)
+target_include_directories(stencilcg_deck PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(
+  stencilcg_deck
+  PRIVATE fmt::fmt muparser::muparser tomlplusplus::tomlplusplus
+  INTERFACE $<LINK_ONLY:stencilcg::stencilcg>)
+
+# All that calls Kokkos.
+add_library(stencilcg_backend STATIC backend/problem.cpp backend/run_deck.cpp backend/runtime.cpp)
+target_link_libraries(stencilcg_backend PUBLIC stencilcg_deck PRIVATE stencilcg::stencilcg)
+target_compile_definitions(
+  stencilcg_backend
+  PRIVATE STENCILCG_VERSION="${PROJECT_VERSION}" STENCILCG_BUILD_TYPE="$<CONFIG>"
+          STENCILCG_COMPILER="${CMAKE_CXX_COMPILER_ID}-${CMAKE_CXX_COMPILER_VERSION}")
+
+# The commands and what they print.
+add_library(
+  stencilcg_commands STATIC
+  command_line.cpp
+  compare/command.cpp
+  compare/reports.cpp
+  compare/solutions.cpp
+  solve/command.cpp
+  solve/progress.cpp
+  solve/report.cpp
+  solve/signals.cpp
+  solve/summary.cpp)
+target_link_libraries(stencilcg_commands PUBLIC stencilcg_backend
+                      PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+add_executable(stencilcg_program main.cpp)
+target_link_libraries(stencilcg_program PRIVATE stencilcg_commands)
+set_target_properties(stencilcg_program PROPERTIES OUTPUT_NAME stencilcg
+                                                   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,21 @@
+#pragma once
+
+// Builds a deck's system in the back end's memory. For this folder only: it includes Kokkos.
+
+#include "miniapp/deck/deck.hpp"
+#include "stencilcg/operators/column_stencil.hpp"
+
+namespace stencilcg::miniapp {
+
+template <class Scalar>
+ColumnStencil<Scalar> load_operator(const ExecutionSpace& space, const Deck& deck);
+
+/// The right-hand side, with the faces' values moved to it.
+template <class Scalar>
+Field<Scalar> load_rhs(const ExecutionSpace& space, const Deck& deck,
+                       const ColumnStencil<Scalar>& a);
+
+template <class Scalar>
+Field<Scalar> load_x0(const ExecutionSpace& space, const Deck& deck);
+
+}  // namespace stencilcg::miniapp

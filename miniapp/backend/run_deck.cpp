@@ -1,0 +1,114 @@
+#include "miniapp/backend/run_deck.hpp"
+
+#include <algorithm>
+
+#include "miniapp/backend/problem.hpp"
+#include "miniapp/solve/outputs.hpp"
+#include "miniapp/stopwatch.hpp"
+#include "stencilcg/grid/memory.hpp"
+#include "stencilcg/grid/transfer.hpp"
+#include "stencilcg/grid/vector_operations.hpp"
+#include "stencilcg/io/npy_writer.hpp"
+#include "stencilcg/solvers/lanczos.hpp"
+#include "stencilcg/solvers/solver.hpp"
+#include "stencilcg/validation/validation.hpp"
+
+namespace stencilcg::miniapp {
+namespace {
+
+/// Runs `work` as a profiling region, adds its fenced time to `seconds`, and returns its result.
+template <class Work>
+auto timed(const ExecutionSpace& space, const char* label, double& seconds, const Work& work) {
+  const ProfilingRegion region(label);
+  const Stopwatch watch;
+  auto result = work();
+  fence(space, label);
+  seconds += watch.seconds();
+  return result;
+}
+
+template <class Scalar>
+MemoryNeed memory_need(const Deck& deck) {
+  const double field = Field<Scalar>::bytes(deck.grid);
+  const double coefficients = ColumnStencil<Scalar>::bytes(deck.grid);
+  double solving = 2 * field + Solver<Scalar>::bytes(deck.grid, deck.solver);
+  if (deck.validate == Validation::full) {
+    solving += field + full_validation_bytes<Scalar>(deck.grid);
+  }
+  const double spectrum = deck.spectrum ? lanczos_bytes(deck.grid) : 0;
+  // For a GPU, the host holds the coefficients and the conductivity for a while.
+  const double staging = coefficients + static_cast<double>(deck.grid.columns()) * sizeof(double);
+  return {coefficients + std::max(solving, spectrum), on_gpu ? staging : 0};
+}
+
+template <class Scalar>
+bool write_solution(const ExecutionSpace& space, const Deck& deck, const Outcome& outcome,
+                    const Field<Scalar>& x) {
+  if (!should_write_solution(deck, outcome)) return false;
+  NpyWriter<Scalar> file(deck.solution, {deck.grid.height, deck.grid.width, deck.grid.zdim});
+  download(space, x, [&](Index /*first*/, std::span<const Scalar> run) { file.append(run); });
+  file.commit();
+  return true;
+}
+
+template <class Scalar>
+void solve_and_write(const ExecutionSpace& space, const Deck& deck, const ColumnStencil<Scalar>& a,
+                     const Monitor& monitor, Outcome& outcome) {
+  PhaseTimes& seconds = outcome.seconds;
+  const Field<Scalar> b =
+      timed(space, "stencilcg::input", seconds.input, [&] { return load_rhs(space, deck, a); });
+  Field<Scalar> x =
+      timed(space, "stencilcg::input", seconds.input, [&] { return load_x0<Scalar>(space, deck); });
+  std::optional<Field<Scalar>> x0;
+  if (deck.validate == Validation::full) {
+    axpby(space, 1, x, 0, x0.emplace(space, "stencilcg::x0", deck.grid));
+    fence(space, "stencilcg::x0");
+  }
+
+  Solver<Scalar> solver = timed(space, "stencilcg::setup", seconds.setup,
+                                [&] { return Solver<Scalar>(space, a, deck.solver); });
+  outcome.result = timed(space, "stencilcg::solution", seconds.solve,
+                         [&] { return solver.solve(space, b, x, monitor); });
+  outcome.preconditioner = solver.options().preconditioner;
+  outcome.iteration_cost = solver.iteration_cost();
+
+  outcome.checks = timed(space, "stencilcg::validation", seconds.validation, [&] {
+    outcome.solution_norm = norm(space, x);
+    if (deck.validate == Validation::none) return std::vector<Check>{};
+    // Full validation solves again, for which an interrupted run has no time.
+    if (x0 && outcome.result.status != Status::interrupted) {
+      return validate_fully(space, a, solver, b, *x0, x, outcome.result);
+    }
+    return std::vector<Check>{validate_residual(space, a, b, x, outcome.result, deck.solver.rtol)};
+  });
+  outcome.solution_written = timed(space, "stencilcg::output", seconds.output,
+                                   [&] { return write_solution(space, deck, outcome, x); });
+}
+
+template <class Scalar>
+Outcome run_in(const Deck& deck, const Monitor& monitor) {
+  const MemoryNeed need = memory_need<Scalar>(deck);
+  require_memory(need);
+
+  const ExecutionSpace space;
+  Outcome outcome;
+  outcome.planned_bytes = need.backend;
+  const ColumnStencil<Scalar> a = timed(space, "stencilcg::input", outcome.seconds.input,
+                                        [&] { return load_operator<Scalar>(space, deck); });
+  solve_and_write(space, deck, a, monitor, outcome);
+  // By now the solve has given its memory back.
+  if (deck.spectrum && outcome.result.status != Status::interrupted) {
+    outcome.spectrum = timed(space, "stencilcg::spectrum", outcome.seconds.spectrum,
+                             [&] { return extreme_eigenvalues(space, a); });
+  }
+  return outcome;
+}
+
+}  // namespace
+
+Outcome run_deck(const Deck& deck, const Monitor& monitor) {
+  return deck.precision == Precision::f32 ? run_in<float>(deck, monitor)
+                                          : run_in<double>(deck, monitor);
+}
+
+}  // namespace stencilcg::miniapp

@@ -1,0 +1,36 @@
+#pragma once
+
+// This header includes no Kokkos, so its users need no device compiler.
+
+#include <string>
+#include <vector>
+
+namespace stencilcg::miniapp {
+
+/// Keeps Kokkos running for its lifetime. A process may make only one.
+class Runtime {
+ public:
+  /// Takes the --kokkos-* flags.
+  explicit Runtime(std::vector<std::string> kokkos_flags);
+  Runtime(const Runtime&) = delete;
+  Runtime& operator=(const Runtime&) = delete;
+  ~Runtime();
+
+  /// The threads of the back end: a GPU counts all that can be resident.
+  [[nodiscard]] int threads() const { return threads_; }
+
+ private:
+  int threads_;
+};
+
+struct BuildInfo {
+  std::string version;
+  std::string type;
+  std::string compiler;
+  std::string kokkos;
+  std::string backend;
+};
+
+BuildInfo build_info();
+
+}  // namespace stencilcg::miniapp

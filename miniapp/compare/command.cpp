@@ -1,0 +1,23 @@
+#include "miniapp/compare/command.hpp"
+
+#include <iostream>
+
+#include "miniapp/compare/differences.hpp"
+#include "miniapp/text.hpp"
+#include "stencilcg/grid/input_error.hpp"
+
+namespace stencilcg::miniapp {
+
+ExitStatus run(const CompareCommand& command) {
+  const bool solutions = has_extension(command.a, ".npy");
+  if (solutions != has_extension(command.b, ".npy")) {
+    throw InputError("compare takes two .npy solutions or two reports, not one of each");
+  }
+  const Differences differences = solutions ? compare_solutions(command) : compare_reports(command);
+  std::cout << printable(command.a.string() + " and " + command.b.string())
+            << (differences.empty() ? " agree\n" : " differ\n");
+  for (const std::string& difference : differences) std::cout << "  " << difference << '\n';
+  return differences.empty() ? ExitStatus::success : ExitStatus::failure;
+}
+
+}  // namespace stencilcg::miniapp

@@ -1,0 +1,97 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "miniapp/compare/differences.hpp"
+#include "stencilcg/grid/input_error.hpp"
+#include "stencilcg/io/mapped_file.hpp"
+
+namespace stencilcg::miniapp {
+namespace {
+
+using Json = nlohmann::json;
+
+// Later residuals of an ill-conditioned solve depend on the order of its sums.
+constexpr int history_entries = 5;
+
+// Twice the accuracy of an eigenvalue, and twice that again for their ratio.
+constexpr double spectrum_tolerance = 4e-4;
+
+class Report {
+ public:
+  explicit Report(const std::filesystem::path& path) {
+    const MappedFile file(path);
+    json_ = Json::parse(file.bytes(), nullptr, false);
+    if (!at("schema_version").is_number() || !at("status").is_string()) {
+      throw InputError(path.string() + " is neither a .npy file nor a whole report");
+    }
+  }
+
+  /// The number, string or bool at a key such as "residual.history.0"; otherwise null.
+  [[nodiscard]] Json at(std::string key) const {
+    std::ranges::replace(key, '.', '/');
+    const Json::json_pointer pointer("/" + key);
+    return json_.contains(pointer) && json_[pointer].is_primitive() ? json_[pointer] : Json();
+  }
+
+  [[nodiscard]] double magnitude(const std::string& key) const {
+    const Json value = at(key);
+    return value.is_number() ? std::abs(value.get<double>()) : 0;
+  }
+
+ private:
+  Json json_;
+};
+
+struct Comparison {
+  Report a;
+  Report b;
+  Differences differences;
+
+  /// Numbers may be apart by `relative` times the larger, or by `absolute`.
+  void check(const std::string& key, double relative = 0, double absolute = 0) {
+    const Json in_a = a.at(key);
+    const Json in_b = b.at(key);
+    const double allowed =
+        std::max(absolute, relative * std::max(a.magnitude(key), b.magnitude(key)));
+    const bool agree = in_a.is_number() && in_b.is_number()
+                           ? std::abs(in_a.get<double>() - in_b.get<double>()) <= allowed
+                           : in_a == in_b;
+    if (!agree) differences.push_back(fmt::format("{}: {} and {}", key, in_a.dump(), in_b.dump()));
+  }
+
+  [[nodiscard]] bool either(const std::string& key, const Json& value) const {
+    return a.at(key) == value || b.at(key) == value;
+  }
+};
+
+}  // namespace
+
+Differences compare_reports(const CompareCommand& command) {
+  Comparison reports{Report(command.a), Report(command.b), {}};
+  const double tolerance = command.tolerance_for(reports.either("deck.solver.precision", "f32"));
+  for (const char* key : {"schema_version", "deck.grid.height", "deck.grid.width", "deck.grid.zdim",
+                          "preconditioner", "status", "validation.passed"}) {
+    reports.check(key);
+  }
+  reports.check("iterations", command.iteration_tolerance, command.iteration_tolerance > 0 ? 1 : 0);
+  reports.check("solution_norm", tolerance);
+  reports.check("residual.rhs_norm", tolerance);
+  // Residuals are measured against |b|: a small one is mostly rounding.
+  if (!reports.either("status", "converged")) {
+    reports.check("residual.relative", tolerance, tolerance);
+  }
+  for (int n = 0; n < history_entries; ++n) {
+    const std::string key = fmt::format("residual.history.{}", n);
+    if (n > 0 && reports.either(key, Json())) break;
+    reports.check(key, tolerance, tolerance * reports.a.magnitude("residual.rhs_norm"));
+  }
+  for (const char* key : {"spectrum.min", "spectrum.max", "spectrum.condition"}) {
+    reports.check(key, std::max(tolerance, spectrum_tolerance));
+  }
+  return reports.differences;
+}
+
+}  // namespace stencilcg::miniapp

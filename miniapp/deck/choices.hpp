@@ -1,0 +1,67 @@
+#pragma once
+
+// The names of enumerations in decks and reports. A new choice is one line here.
+
+#include <cstdint>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "stencilcg/solvers/options.hpp"
+#include "stencilcg/solvers/result.hpp"
+
+namespace stencilcg::miniapp {
+
+enum class Method : std::uint8_t { cg };
+enum class Format : std::uint8_t { stencil };
+enum class Precision : std::uint8_t { f32, f64 };
+enum class Validation : std::uint8_t { none, residual, full };
+
+template <class Enum>
+using Names = std::vector<std::pair<std::string_view, Enum>>;
+
+inline Names<Method> names(Method /*type*/) { return {{"cg", Method::cg}}; }
+
+inline Names<Format> names(Format /*type*/) { return {{"stencil", Format::stencil}}; }
+
+inline Names<Preconditioner> names(Preconditioner /*type*/) {
+  return {
+      {"auto", Preconditioner::automatic},
+      {"none", Preconditioner::none},
+      {"jacobi", Preconditioner::jacobi},
+  };
+}
+
+inline Names<Control> names(Control /*type*/) {
+  return {{"device", Control::device}, {"host", Control::host}};
+}
+
+inline Names<Precision> names(Precision /*type*/) {
+  return {{"f32", Precision::f32}, {"f64", Precision::f64}};
+}
+
+inline Names<Validation> names(Validation /*type*/) {
+  return {
+      {"none", Validation::none},
+      {"residual", Validation::residual},
+      {"full", Validation::full},
+  };
+}
+
+inline Names<Status> names(Status /*type*/) {
+  return {
+      {"converged", Status::converged}, {"max_iterations", Status::max_iterations},
+      {"stagnated", Status::stagnated}, {"indefinite", Status::indefinite},
+      {"breakdown", Status::breakdown}, {"interrupted", Status::interrupted},
+  };
+}
+
+template <class Enum>
+std::string_view name_of(Enum value) {
+  for (const auto& [name, named] : names(value)) {
+    if (named == value) return name;
+  }
+  return "unnamed";
+}
+
+}  // namespace stencilcg::miniapp

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "miniapp/fields/sources.hpp"
+
+namespace stencilcg::miniapp {
+
+/// Streams the values of a field as Scalars. Every InputError names the key and any file.
+template <class Scalar>
+class FieldReader {
+ public:
+  FieldReader(FieldSpec spec, const Extents& grid, Shape shape);
+
+  /// Fills `values` from the element numbered `first`. Refuses one that is not finite as a Scalar.
+  void read(Index first, std::span<Scalar> values);
+
+  /// Refuses a field that is not zero, but all of whose values read so far underflow.
+  void require_no_underflow() const;
+
+  [[noreturn]] void refuse(const std::string& cause) const;
+
+ private:
+  FieldSpec spec_;
+  Shape shape_;
+  Source source_;
+  bool saw_non_zero_ = false;
+  bool saw_normal_ = false;
+};
+
+}  // namespace stencilcg::miniapp

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "miniapp/deck/deck.hpp"
+#include "stencilcg/solvers/spectrum.hpp"
+#include "stencilcg/validation/check.hpp"
+
+namespace stencilcg::miniapp {
+
+/// The seconds that each phase of a run took, in order.
+struct PhaseTimes {
+  double start = 0;  ///< reading the deck and starting Kokkos
+  double input = 0;  ///< building the operator and the fields
+  double setup = 0;
+  double solve = 0;
+  double validation = 0;
+  double output = 0;
+  double spectrum = 0;
+  double total = 0;
+};
+
+/// All that a run of a deck found.
+struct Outcome {
+  SolveResult result;
+  Preconditioner preconditioner = Preconditioner::none;  ///< the one in force
+  IterationCost iteration_cost{};
+  double solution_norm = 0;
+  bool solution_written = false;
+  std::vector<Check> checks;
+  std::optional<Spectrum> spectrum;
+  PhaseTimes seconds;
+  double planned_bytes = 0;  ///< in the back end's memory, at the peak
+  int threads = 1;
+
+  [[nodiscard]] bool valid() const {
+    return std::all_of(checks.begin(), checks.end(), [](const Check& c) { return c.passed; });
+  }
+};
+
+/// Whether the run exits with 0.
+inline bool succeeded(const Deck& deck, const Outcome& outcome) {
+  const Status status = outcome.result.status;
+  const bool fell_short = status == Status::max_iterations || status == Status::stagnated;
+  return outcome.valid() &&
+         (status == Status::converged || (fell_short && !deck.require_convergence));
+}
+
+/// Billions a second of something done `per_cell` times in each iteration that was performed.
+inline double giga_rate(double per_cell, const Deck& deck, const Outcome& outcome) {
+  const double cell_updates =
+      static_cast<double>(deck.grid.cells()) * static_cast<double>(outcome.result.iterations);
+  return per_cell * cell_updates / outcome.seconds.solve / 1e9;
+}
+
+}  // namespace stencilcg::miniapp

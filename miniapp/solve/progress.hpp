@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "miniapp/stopwatch.hpp"
+#include "stencilcg/solvers/options.hpp"
+
+namespace stencilcg::miniapp {
+
+/// A moment in a solve.
+struct Progress {
+  Index iterations;
+  double relative_residual;
+  double seconds;
+};
+
+/// Says where a solve stands, and how long it has left if it goes on as it has since `first`.
+std::string progress_text(const Progress& first, const Progress& now, const SolverOptions& options);
+
+/// One line on standard error that follows a long solve, if that is a terminal.
+class ProgressLine {
+ public:
+  explicit ProgressLine(const SolverOptions& options);
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+
+  /// Erases the line.
+  ~ProgressLine();
+
+  void update(Index iterations, double relative_residual);
+
+ private:
+  SolverOptions options_;
+  bool on_terminal_;
+  Stopwatch watch_;
+  std::optional<Progress> first_;
+  std::optional<double> last_drawn_;
+};
+
+}  // namespace stencilcg::miniapp

@@ -1,0 +1,130 @@
+#include "miniapp/solve/report.hpp"
+
+#include <sys/resource.h>
+
+#include <nlohmann/json.hpp>
+
+#include "miniapp/backend/runtime.hpp"
+#include "stencilcg/io/output_file.hpp"
+
+namespace stencilcg::miniapp {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int schema_version = 1;
+
+/// A member of Deck as a deck would give it; null if it is not set.
+struct AsWritten {
+  template <class Member>
+  Json operator()(const Member& member) const {
+    if constexpr (std::is_enum_v<Member>) {
+      return name_of(member);
+    } else {
+      return member;
+    }
+  }
+  template <class Member>
+  Json operator()(const std::optional<Member>& member) const {
+    return member ? (*this)(*member) : Json();
+  }
+  Json operator()(const std::filesystem::path& path) const {
+    return path.empty() ? Json() : Json(path.string());
+  }
+  Json operator()(Ramp /*ramp*/) const { return "ramp"; }
+  Json operator()(const FormulaText& formula) const { return formula.text; }
+  Json operator()(const FieldSpec& field) const { return std::visit(*this, field.source); }
+  Json operator()(const StencilSpec& stencil) const { return std::visit(*this, stencil); }
+  Json operator()(const std::array<FieldSpec, stencil_size>& fields) const {
+    Json list;
+    for (const FieldSpec& field : fields) list.push_back((*this)(field));
+    return list;
+  }
+};
+
+Json deck_json(const Deck& deck) {
+  Json json;
+  for_each_key(deck, [&](const std::string& key, const auto& member) {
+    const std::size_t dot = key.find('.');
+    json[key.substr(0, dot)][key.substr(dot + 1)] = AsWritten{}(member);
+  });
+  return json;
+}
+
+Json time_json(const Outcome& outcome) {
+  const PhaseTimes& seconds = outcome.seconds;
+  return {{"start_s", seconds.start},
+          {"input_s", seconds.input},
+          {"setup_s", seconds.setup},
+          {"solve_s", seconds.solve},
+          {"validation_s", seconds.validation},
+          {"output_s", seconds.output},
+          {"spectrum_s", seconds.spectrum},
+          {"total_s", seconds.total},
+          {"steps_s", outcome.result.step_seconds}};
+}
+
+Json validation_json(const Outcome& outcome) {
+  Json json{{"passed", outcome.valid()}, {"checks", Json::object()}};
+  for (const Check& check : outcome.checks) {
+    json["checks"][check.name] = {
+        {"figure", check.figure}, {"threshold", check.threshold}, {"passed", check.passed}};
+  }
+  return json;
+}
+
+Json spectrum_json(const Spectrum& spectrum) {
+  return {{"min", spectrum.min},
+          {"max", spectrum.max},
+          {"condition", spectrum.condition},
+          {"iterations", spectrum.iterations},
+          {"converged", spectrum.converged}};
+}
+
+Index peak_host_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return Index{1024} * usage.ru_maxrss;
+}
+
+Json report_json(const Deck& deck, const Outcome& outcome) {
+  const SolveResult& result = outcome.result;
+  const BuildInfo build = build_info();
+  Json json;
+  json["schema_version"] = schema_version;
+  json["status"] = name_of(result.status);
+  json["iterations"] = result.iterations;
+  json["restarts"] = result.restarts;
+  json["preconditioner"] = name_of(outcome.preconditioner);
+  json["solution_norm"] = outcome.solution_norm;
+  json["validation"] = validation_json(outcome);
+  if (outcome.spectrum) json["spectrum"] = spectrum_json(*outcome.spectrum);
+  json["time"] = time_json(outcome);
+  json["rate"] = {{"gflop_per_s", giga_rate(outcome.iteration_cost.flops, deck, outcome)},
+                  {"gb_per_s", giga_rate(outcome.iteration_cost.bytes, deck, outcome)}};
+  json["memory"] = {{"peak_host_bytes", peak_host_bytes()},
+                    {"planned_bytes", static_cast<Index>(outcome.planned_bytes)}};
+  json["backend"] = build.backend;
+  json["threads"] = outcome.threads;
+  json["ranks"] = 1;
+  json["build"] = {{"version", build.version},
+                   {"type", build.type},
+                   {"compiler", build.compiler},
+                   {"kokkos", build.kokkos}};
+  json["deck"] = deck_json(deck);
+  json["residual"] = {{"relative", result.relative_residual},
+                      {"rhs_norm", result.rhs_norm},
+                      {"history", result.history}};
+  return json;
+}
+
+}  // namespace
+
+void write_report(const Deck& deck, const Outcome& outcome) {
+  OutputFile file(deck.report);
+  // A path need not be UTF-8, but JSON must.
+  file.write(report_json(deck, outcome).dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  file.commit();
+}
+
+}  // namespace stencilcg::miniapp

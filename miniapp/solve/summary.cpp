@@ -1,0 +1,75 @@
+#include "miniapp/solve/summary.hpp"
+
+#include <fmt/core.h>
+
+#include "miniapp/backend/runtime.hpp"
+#include "miniapp/text.hpp"
+
+namespace stencilcg::miniapp {
+namespace {
+
+std::string line(std::string_view label, std::string_view text) {
+  return fmt::format("{:<12}{}\n", label, printable(text));
+}
+
+std::string_view advice(Status status) {
+  switch (status) {
+    case Status::stagnated:
+      return ": rounding allows no smaller residual in this precision";
+    case Status::indefinite:
+      return ": CG needs a definite operator";
+    case Status::breakdown:
+      return ": a value overflowed or was not a number";
+    default:
+      return "";
+  }
+}
+
+std::string validation_lines(const Outcome& outcome) {
+  if (outcome.checks.empty()) return line("validation", "none");
+  std::string lines = line("validation", outcome.valid() ? "passed" : "FAILED");
+  for (const Check& check : outcome.checks) {
+    lines += line("", fmt::format("{}: {:.3g}, threshold {:.3g}{}", check.name, check.figure,
+                                  check.threshold, check.passed ? "" : ", FAILED"));
+  }
+  return lines;
+}
+
+}  // namespace
+
+std::string summary(const Deck& deck, const Outcome& outcome) {
+  const SolveResult& result = outcome.result;
+  const PhaseTimes& seconds = outcome.seconds;
+  const bool chosen = deck.solver.preconditioner == Preconditioner::automatic;
+  std::string text =
+      line("grid", fmt::format("{} x {} x {}, {}", deck.grid.height, deck.grid.width,
+                               deck.grid.zdim, name_of(deck.precision))) +
+      line("back end", fmt::format("{}, {} thread{}", build_info().backend, outcome.threads,
+                                   outcome.threads == 1 ? "" : "s")) +
+      line("solver", fmt::format("{}, preconditioner {}{}, {} control", name_of(deck.method),
+                                 name_of(outcome.preconditioner), chosen ? " (auto)" : "",
+                                 name_of(deck.solver.control))) +
+      line("status", fmt::format("{}{}", name_of(result.status), advice(result.status))) +
+      line("iterations", std::to_string(result.iterations)) +
+      line("residual",
+           fmt::format("{:.3e} of |b|, rtol {:g}", result.relative_residual, deck.solver.rtol)) +
+      line("time", fmt::format("set-up {:.3g} s, solve {:.3g} s, whole run {:.3g} s", seconds.setup,
+                               seconds.solve, seconds.total)) +
+      line("rate", fmt::format("{:.4g} GFLOP/s, {:.4g} GB/s",
+                               giga_rate(outcome.iteration_cost.flops, deck, outcome),
+                               giga_rate(outcome.iteration_cost.bytes, deck, outcome))) +
+      validation_lines(outcome);
+  if (const auto& spectrum = outcome.spectrum) {
+    text += line("spectrum",
+                 fmt::format("{:.5g} to {:.5g}, condition {:.5g}{}", spectrum->min, spectrum->max,
+                             spectrum->condition, spectrum->converged ? "" : " (not converged)"));
+  }
+  if (!deck.solution.empty()) {
+    const char* note = outcome.solution_written ? "" : " is an input, so the failed run kept it";
+    text += line("solution", deck.solution.string() + note);
+  }
+  if (!deck.report.empty()) text += line("report", deck.report.string());
+  return text;
+}
+
+}  // namespace stencilcg::miniapp
