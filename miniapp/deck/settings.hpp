@@ -12,7 +12,8 @@
 
 namespace stencilcg::miniapp {
 
-inline constexpr std::size_t max_deck_bytes = 65536;
+/// Also bounds the depth of a dotted key, which toml++ follows by recursion with no limit.
+inline constexpr std::size_t max_deck_bytes = 16384;
 
 /// std::monostate stands for what no key takes: a date, a table or a nested list.
 using Value = std::variant<std::monostate, bool, Index, double, std::string>;

@@ -16,7 +16,6 @@ namespace stencilcg::miniapp {
 namespace {
 
 Outcome run_watched(const Deck& deck) {
-  catch_signals();
   ProgressLine progress(deck.solver);
   return run_deck(deck, [&](Index iterations, double relative_residual) {
     progress.update(iterations, relative_residual);
@@ -28,6 +27,7 @@ Outcome run_watched(const Deck& deck) {
 
 ExitStatus run(const SolveCommand& command) {
   const Stopwatch watch;
+  catch_signals();
   const Deck deck = read_deck(command.deck, command.overrides);
   require_usable_outputs(deck);
   const Runtime runtime(command.kokkos_flags);
