@@ -1,3 +1,5 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 add_subdirectory(library)
+add_subdirectory(miniapp)
+add_subdirectory(regression)

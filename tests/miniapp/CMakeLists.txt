@@ -1,0 +1,29 @@
+find_package(nlohmann_json REQUIRED)
+
+add_executable(
+  miniapp_tests
+  bad_input_test.cpp
+  command_line_test.cpp
+  compare_test.cpp
+  deck_test.cpp
+  field_test.cpp
+  main.cpp
+  memory_test.cpp
+  npy_test.cpp
+  output_test.cpp
+  program.cpp
+  progress_test.cpp
+  scratch.cpp
+  solve_test.cpp)
+target_link_libraries(miniapp_tests PRIVATE stencilcg_commands GTest::gmock
+                                            nlohmann_json::nlohmann_json)
+# These tests spend their time in the program, so optimising them would only slow the build.
+target_compile_options(miniapp_tests PRIVATE -O0)
+add_dependencies(miniapp_tests stencilcg_program)
+gtest_discover_tests(
+  miniapp_tests
+  EXTRA_ARGS $<TARGET_FILE:stencilcg_program>
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+  TEST_PREFIX miniapp.
+  DISCOVERY_MODE PRE_TEST
+  PROPERTIES TIMEOUT 120)

@@ -1,0 +1,101 @@
+#include "miniapp/deck/read_deck.hpp"
+#include "tests/miniapp/scratch.hpp"
+
+namespace stencilcg::miniapp {
+namespace {
+
+class Decks : public ScratchTest {
+ protected:
+  /// `text` starts on line 5, inside [grid].
+  Deck deck(const std::string& text, const std::vector<std::string>& assignments = {}) {
+    std::vector<Setting> overrides;
+    overrides.reserve(assignments.size());
+    for (const auto& each : assignments) overrides.push_back(parse_override("--set", each));
+    return read_deck(write("deck.toml", "[grid]\nheight = 4\nwidth = 3\nzdim = 2\n" + text),
+                     overrides);
+  }
+};
+
+TEST_F(Decks, FillInTheDefaults) {
+  const Deck plain = deck("");
+  EXPECT_EQ(plain.grid, (Extents{4, 3, 2}));
+  EXPECT_EQ(plain.solver.rtol, 1e-8);
+  EXPECT_EQ(plain.solver.preconditioner, Preconditioner::automatic);
+  EXPECT_EQ(plain.validate, Validation::residual);
+  EXPECT_TRUE(plain.solution.empty() && plain.report.empty());
+  EXPECT_EQ(deck("[solver]\nprecision = 'f32'").solver.rtol, 1e-3);
+  EXPECT_EQ(deck("[solver]\nprecision = 'f32'\nrtol = 1e-8").solver.rtol, 1e-8);
+}
+
+TEST_F(Decks, ReadAsPeopleSaveThem) {
+  const Deck saved = read_deck(write("my décks/a deck.toml",
+                                     "\xEF\xBB\xBF[Grid]\r\nHeight = 1e3\r\nWIDTH = 3.0\r\n"
+                                     "zDim = 2\r\nspacing = [1, 2, 0.5]\r\n"
+                                     "[problem]\r\nrhs = 'RAMP'\r\nx0 = 'é 0.NPY'\r\n"
+                                     "[solver]\r\ncontrol = 'Host'\r\nrtol = 1\r\n"));
+  EXPECT_EQ(saved.grid, (Extents{1000, 3, 2}));
+  EXPECT_THAT(saved.spacing, testing::ElementsAre(1, 2, 0.5));
+  EXPECT_EQ(std::get<Ramp>(saved.rhs.source), Ramp::rhs);
+  EXPECT_EQ(std::get<std::filesystem::path>(saved.x0.source), path("my décks/é 0.NPY"));
+  EXPECT_EQ(saved.solver.control, Control::host);
+  EXPECT_EQ(saved.solver.rtol, 1);
+}
+
+TEST_F(Decks, OverridesNeedNoQuotesAndUseTheWorkingDirectory) {
+  const Deck changed =
+      deck("[operator]\nstencil = 'c.npy'\n[output]\nsolution = 'x.npy'\nreport = 'r.json'",
+           {"grid.zDim=7", "grid.zdim = 8", "operator.conductivity=k.npy", "problem.rhs=i==1",
+            "checks.spectrum=True", "solver.rtol=.5", "output.report="});
+  EXPECT_EQ(changed.grid.zdim, 8);
+  EXPECT_FALSE(changed.stencil);
+  EXPECT_EQ(std::get<std::filesystem::path>(changed.conductivity.value().source), "k.npy");
+  EXPECT_EQ(std::get<FormulaText>(changed.rhs.source).text, "i==1");
+  EXPECT_TRUE(changed.spectrum);
+  EXPECT_EQ(changed.solver.rtol, 0.5);
+  EXPECT_EQ(changed.solution, "x.npy");
+  EXPECT_TRUE(changed.report.empty());
+}
+
+TEST_F(Decks, NameTheLineAndTheCause) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"spaceing = 1", ":5: grid.spaceing is not a key; the nearest is grid.spacing"},
+      {"rtol = 1", "the nearest is solver.rtol"},
+      {"[solvr]\nformat = 1", ":6: solvr.format is not a key; the nearest is solver.format"},
+      {"ZDIM = 3", "grid.zdim is given twice"},
+      {"spacing = [1, 0, 1]", ":5: grid.spacing must be positive"},
+      {"spacing = [1, 1, 0,5]", "decimal comma"},
+      {"[solver]\nrtol = 0,001", "decimal comma"},
+      {"[solver]\nrtol = '0,001'", "decimal comma"},
+      {"[solver]\nrtol = 'tight'", ":6: solver.rtol must be a number"},
+      {"[solver]\nrtol = nan", "must be finite"},
+      {"[solver]\nrtol = -1", "must not be negative"},
+      {"[solver]\nmax_iterations = 2.5", "must be a whole number, not 2.5"},
+      {"[solver]\nmax_iterations = 1e30", "less than 2^63"},
+      {"[solver]\nmethod = 'bicgstab'", R"("bicgstab" is not available; choose "cg")"},
+      {"[solver]\nformat = 'csr'", "not available"},
+      {"[problem]\nfixed = 'mask.npy'", "not available"},
+      {"[output]\nsolution = 'x.vti'", "not available"},
+      {"[checks]\nspectrum = 1", "must be true or false"},
+      {"[operator]\nstencil = [1, 2]", "must have 7 items, not 2"},
+      {"[operator]\nstencil = 'c.npy'\nconductivity = 1", "together"},
+      {"[operator]\nconductivity = 'ramp'", "cannot be \"ramp\""},
+      {"[boundary]\ntop = 1e39\n[solver]\nprecision = 'f32'", ":6: boundary.top is 1e+39"},
+      {"# caf\xE9\n", "UTF-8"},
+  };
+  for (const auto& bad : cases) {
+    EXPECT_THAT(refusal([&] { deck(bad.first); }), HasSubstr(bad.second)) << bad.first;
+  }
+  EXPECT_THAT(refusal([&] { read_deck(write("empty.toml", "")); }),
+              HasSubstr("grid.height is required"));
+}
+
+TEST_F(Decks, HaveLimitsOnSizeAndNesting) {
+  EXPECT_THAT(refusal([&] { deck(std::string(max_deck_bytes, '#')); }), HasSubstr("at most 16384"));
+  EXPECT_THAT(refusal([&] { deck("spacing = " + std::string(10000, '[')); }), HasSubstr("depth"));
+  std::string deepest_key = "a";
+  while (deepest_key.size() < max_deck_bytes - 100) deepest_key += ".a";
+  EXPECT_THAT(refusal([&] { deck(deepest_key + " = 1"); }), HasSubstr("grid.a is not a key"));
+}
+
+}  // namespace
+}  // namespace stencilcg::miniapp
