@@ -22,23 +22,27 @@ int checked_rows(const Extents& extents) {
   return static_cast<int>(extents.cells());
 }
 
-/// How many of the first `cells` cells of a box lie on a face of the grid across one axis. Along
-/// that axis the box covers `interval` of `extent`, and its numbering takes steps of `stride`.
-KOKKOS_INLINE_FUNCTION int on_faces(int cells, const Interval& interval, Index extent, int stride) {
-  const int period = static_cast<int>(interval.size()) * stride;
-  const int in_whole_periods = cells / period * stride;
-  const int rest = cells % period;
-  const int low = in_whole_periods + (rest < stride ? rest : stride);
-  const int high = in_whole_periods + (rest > period - stride ? rest - (period - stride) : 0);
+/// How many cells lie on a face of the grid across one axis, among a box's first `passes` along
+/// that axis and `rest` cells more. The box covers `interval` of `extent`, in steps of `stride`
+/// cells.
+KOKKOS_INLINE_FUNCTION Index on_faces(Index passes, Index rest, Index stride,
+                                      const Interval& interval, Index extent) {
+  const Index last_step = (interval.size() - 1) * stride;
+  const Index low = passes * stride + (rest < stride ? rest : stride);
+  const Index high = passes * stride + (rest > last_step ? rest - last_step : 0);
   return (interval.begin == 0 ? low : 0) + (interval.end == extent ? high : 0);
 }
 
-/// The entries in the first `rows` rows of a box: seven a row, less one for each face it lies on.
-KOKKOS_INLINE_FUNCTION int entries_before(int rows, const Box& box, const Extents& grid) {
-  const int column = static_cast<int>(box.k.size());
-  return static_cast<int>(row_entries * rows) - on_faces(rows, box.k, grid.zdim, 1) -
-         on_faces(rows, box.j, grid.width, column) -
-         on_faces(rows, box.i, grid.height, static_cast<int>(box.j.size()) * column);
+/// The entries in the rows of `box` before cell (i, j, k): seven a row, less one for each face.
+KOKKOS_INLINE_FUNCTION int entries_before(Index i, Index j, Index k, const Box& box,
+                                          const Extents& grid) {
+  const Index rows = box.number(i, j, k);
+  const Index planes = i - box.i.begin;
+  const Index plane = box.j.size() * box.k.size();
+  return static_cast<int>(
+      row_entries * rows - on_faces(0, rows, plane, box.i, grid.height) -
+      on_faces(planes, rows - planes * plane, box.k.size(), box.j, grid.width) -
+      on_faces(planes * box.j.size() + j - box.j.begin, k - box.k.begin, 1, box.k, grid.zdim));
 }
 
 }  // namespace
@@ -76,7 +80,7 @@ Csr<Value> assemble(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
 
         int row = box.number(i, j, segment.begin);
         int own = reach.number(i, j, segment.begin);
-        int entry = entries_before(row, box, grid);
+        int entry = entries_before(i, j, segment.begin, box, grid);
         const auto add = [&](int index, Value value) {
           indices[entry] = index;
           values[entry++] = value;
@@ -93,7 +97,7 @@ Csr<Value> assemble(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
           offsets[++row] = entry;
         }
       });
-  const int entries = entries_before(box.cells(), box, grid);
+  const int entries = entries_before(box.i.end, box.j.begin, box.k.begin, box, grid);
   return {head(room.offsets, box.cells() + 1), head(room.indices, entries),
           head(room.values, entries), reach.cells()};
 }

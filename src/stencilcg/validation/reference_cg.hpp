@@ -19,6 +19,7 @@ class ReferenceCg {
   void step(const ExecutionSpace& space);
 
   [[nodiscard]] const Vector<Value>& x() const { return x_; }
+  [[nodiscard]] const Vector<Value>& residual() const { return r_; }
 
   /// The iteration's own |r|.
   [[nodiscard]] double residual_norm() const { return std::sqrt(r_r_); }

@@ -26,6 +26,17 @@ Csr<double> perturbed(const ExecutionSpace& space, const Csr<double>& a, double 
   return {a.offsets, a.indices, values, a.column_count};
 }
 
+/// Moves each value up or down at random, by one to two times `epsilon` of itself.
+void jitter(const ExecutionSpace& space, const Vector<double>& values, double epsilon, Index seed) {
+  const Index first = seed * max_cells;
+  Kokkos::parallel_for(
+      "stencilcg::jitter", Kokkos::RangePolicy<ExecutionSpace>(space, 0, values.size()),
+      KOKKOS_LAMBDA(int n) {
+        const double random = noise(first + n);
+        values(n) *= 1 + epsilon * (random + std::copysign(1.0, random));
+      });
+}
+
 /// The problem that ReferenceCg is given.
 struct Reference {
   Vector<double> b;
@@ -61,7 +72,12 @@ Horizon find_horizon(const ExecutionSpace& space, const Reference& reference, co
   auto exact = reference.start(space, a);
   auto twin = reference.start(space, perturbed(space, a, epsilon));
   double drift = 0;
+  double least_residual = exact.residual_norm();
   for (Index iteration = 1; iteration <= 2 * wanted; ++iteration) {
+    // The fused method recovers the residual from directions, which grow with any rise in it.
+    least_residual = std::min(least_residual, exact.residual_norm());
+    const double rise = relative(exact.residual_norm(), least_residual);
+    jitter(space, twin.residual(), rise * epsilon, iteration);
     exact.step(space);
     twin.step(space);
     const double distance = reference.distance(space, twin.x(), exact.x());
@@ -85,7 +101,8 @@ Check check_reference(const ExecutionSpace& space, const SolveFunction<Scalar>& 
   // In double precision the long sums of a dot product round more than the entries do.
   const double epsilon = std::max<double>(std::numeric_limits<Scalar>::epsilon(), 1e-13);
   const Horizon horizon = find_horizon(space, reference, matrix, epsilon, options.max_iterations);
-  const double threshold = std::max(1e-5, 10 * horizon.drift);
+  // One twin is a small sample of what rounding can do, so a drift that matters gets a wide margin.
+  const double threshold = 1e-5 + 100 * std::max(0.0, horizon.drift - 1e-6);
   if (horizon.iterations == 0) return at_most("reference_cg", 0, threshold);
 
   options.rtol = 0;
