@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# What the scripts share. All that it prints goes to standard error.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(
+  g++ cmake ninja-build
+  libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev libopenblas-dev liblapacke-dev
+  libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libmuparser-dev
+  libgtest-dev libgmock-dev librapidcheck-dev
+)
+
+# Installs those of the named Debian packages that are missing. On other systems CMake names what
+# it cannot find.
+install_missing() {
+  command -v apt-get >/dev/null || return 0
+  local package missing=() as_root=()
+  for package in "$@"; do
+    if [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) != installed* ]]; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if [[ ${STENCILCG_INSTALL:-} == no ]]; then
+    echo "Not installing: ${missing[*]}" >&2
+    return 0
+  fi
+  echo "Installing: ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Sets `preset` from a leading PRESET or --preset PRESET, and `arguments` to all that follows.
+# shellcheck disable=SC2034
+take_preset() {
+  preset=serial
+  case ${1:-} in
+    --preset) preset=${2:?--preset needs a name} && shift 2 ;;
+    --preset=*) preset=${1#*=} && shift ;;
+    serial | openmp | cuda | sanitize) preset=$1 && shift ;;
+  esac
+  arguments=("$@")
+}
+
+# configure PRESET
+configure() {
+  install_missing "${build_packages[@]}"
+  cmake -S "$root" --preset "$1" --log-level=WARNING >&2
+}
+
+# build PRESET [TARGET]
+build() {
+  configure "$1"
+  cmake --build "$root/build/$1" --target "${2:-all}" \
+    --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
+}
