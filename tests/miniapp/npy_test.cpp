@@ -17,7 +17,7 @@ class Npy : public ScratchTest {
  protected:
   /// Stores 0 to 23, times `step`, as a 2 x 3 x 4 array in every order, and reads it in two parts.
   template <class Element>
-  void expect_every_order(const std::string& type, int step) {
+  void expect_every_order(const std::string& type, Index step) {
     for (const std::string byte_order : {"<", ">"}) {
       for (const bool fortran : {false, true}) {
         const bool swap = (byte_order == "<") != (std::endian::native == std::endian::little);
