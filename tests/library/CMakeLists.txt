@@ -6,10 +6,12 @@ target_link_libraries(library_tests PRIVATE stencilcg::stencilcg GTest::gtest ra
 
 gtest_discover_tests(library_tests TEST_PREFIX library. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
 
-# Each count puts the seams between the threads' blocks elsewhere. It may exceed the cores.
+# Each count puts the seams between the threads' blocks elsewhere. It may exceed the cores, which
+# makes the many solves of ValidSolve slow, on grids too small to have seams.
 if(STENCILCG_KOKKOS_BACKEND STREQUAL "OPENMP")
   foreach(threads 1 3 7)
-    add_test(NAME library.threads_${threads} COMMAND library_tests --gtest_brief=1)
+    add_test(NAME library.threads_${threads}
+             COMMAND library_tests --gtest_brief=1 --gtest_filter=-ValidSolve.*)
     set_tests_properties(
       library.threads_${threads}
       PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive")
