@@ -29,6 +29,7 @@ inline Names<Preconditioner> names(Preconditioner /*type*/) {
       {"auto", Preconditioner::automatic},
       {"none", Preconditioner::none},
       {"jacobi", Preconditioner::jacobi},
+      {"modal", Preconditioner::modal},
   };
 }
 

@@ -16,4 +16,15 @@ void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t
 #endif
 }
 
+template <class Scalar>
+void set_zero(const ExecutionSpace& space, Scalar* values, Index count) {
+  Kokkos::parallel_for(
+      "stencilcg::set_zero",
+      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>(space, 0, count),
+      KOKKOS_LAMBDA(Index n) { values[n] = 0; });
+}
+
+template void set_zero(const ExecutionSpace&, float*, Index);
+template void set_zero(const ExecutionSpace&, double*, Index);
+
 }  // namespace stencilcg

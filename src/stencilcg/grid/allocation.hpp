@@ -4,6 +4,7 @@
 #include <string>
 
 #include "stencilcg/grid/backend.hpp"
+#include "stencilcg/grid/extents.hpp"
 
 namespace stencilcg {
 
@@ -18,6 +19,17 @@ View allocate(const std::string& label, Sizes... sizes) {
   if constexpr (!on_gpu) {
     advise_huge_pages(view.data(), view.span() * sizeof(typename View::value_type));
   }
+  return view;
+}
+
+/// Not deep_copy, which may use memset: threads must first touch the parts that they will work on.
+template <class Scalar>
+void set_zero(const ExecutionSpace& space, Scalar* values, Index count);
+
+template <class View, class... Sizes>
+View allocate_zeros(const ExecutionSpace& space, const std::string& label, Sizes... sizes) {
+  const auto view = allocate<View>(label, sizes...);
+  set_zero(space, view.data(), static_cast<Index>(view.span()));
   return view;
 }
 

@@ -8,6 +8,16 @@
 #define STENCILCG_GPU
 #endif
 
+/// For the pieces of a kernel's inner loop. Kokkos 3.4 does not force inlining with GCC.
+#define STENCILCG_INLINE __attribute__((always_inline)) KOKKOS_INLINE_FUNCTION
+
+/// Host-only code in a function compiled for both sides. Kokkos has its own from 3.6.
+#ifdef KOKKOS_IF_ON_HOST
+#define STENCILCG_ON_HOST(...) KOKKOS_IF_ON_HOST((__VA_ARGS__))
+#else
+#define STENCILCG_ON_HOST(...) __VA_ARGS__
+#endif
+
 namespace stencilcg {
 
 using ExecutionSpace = Kokkos::DefaultExecutionSpace;

@@ -7,10 +7,8 @@ namespace stencilcg {
 template <class Scalar>
 Field<Scalar>::Field(const ExecutionSpace& space, const std::string& label, const Extents& extents)
     : layout_(Layout::of<Scalar>(extents)),
-      storage_(
-          allocate<Storage>(label, extents.height + 2, extents.width + 2, layout_.column_stride)) {
-  set_zero(space);
-}
+      storage_(allocate_zeros<Storage>(space, label, extents.height + 2, extents.width + 2,
+                                       layout_.column_stride)) {}
 
 template <class Scalar>
 typename Field<Scalar>::Cells Field<Scalar>::cells() const {
@@ -19,14 +17,9 @@ typename Field<Scalar>::Cells Field<Scalar>::cells() const {
   return Kokkos::subview(storage_, Range(1, height + 1), Range(1, width + 1), Range(0, zdim));
 }
 
-// Not deep_copy, which may use memset: threads must first touch the rows that they will sweep.
 template <class Scalar>
 void Field<Scalar>::set_zero(const ExecutionSpace& space) {
-  Scalar* const values = data();
-  Kokkos::parallel_for(
-      "stencilcg::set_zero",
-      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>(space, 0, layout_.size()),
-      KOKKOS_LAMBDA(Index n) { values[n] = 0; });
+  stencilcg::set_zero(space, data(), layout_.size());
 }
 
 template class Field<float>;

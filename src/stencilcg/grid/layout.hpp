@@ -7,7 +7,7 @@
 
 namespace stencilcg {
 
-KOKKOS_FORCEINLINE_FUNCTION constexpr Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
+STENCILCG_INLINE constexpr Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
 
 /// Where a field's cells lie in memory. k is contiguous, each column is padded to whole packs, and
 /// a ring of ghost columns surrounds the grid. Padding and ghosts hold zero, the value outside.
@@ -27,7 +27,7 @@ struct Layout {
     return {extents, lanes, column_stride, (extents.width + 2) * column_stride};
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Index offset(Index i, Index j, Index k) const {
+  [[nodiscard]] STENCILCG_INLINE Index offset(Index i, Index j, Index k) const {
     return (i + 1) * row_stride + (j + 1) * column_stride + k;
   }
 

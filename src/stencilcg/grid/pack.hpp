@@ -1,7 +1,7 @@
 #pragma once
 
 // A pack is the few consecutive cells of a column that one instruction loads: a SIMD register on a
-// CPU, a 16-byte access on a GPU. Both kinds have lane access, +, - and *, also with a scalar.
+// CPU, a 16-byte access on a GPU. Both kinds have lane access and arithmetic.
 
 #include <cstring>
 #include <utility>
@@ -26,22 +26,30 @@ template <class Scalar, int Lanes>
 struct alignas(sizeof(Scalar) * Lanes) LaneArray {
   Scalar lanes[Lanes];
 
-  KOKKOS_FORCEINLINE_FUNCTION Scalar& operator[](int lane) { return lanes[lane]; }
-  KOKKOS_FORCEINLINE_FUNCTION Scalar operator[](int lane) const { return lanes[lane]; }
+  STENCILCG_INLINE Scalar& operator[](int lane) { return lanes[lane]; }
+  STENCILCG_INLINE Scalar operator[](int lane) const { return lanes[lane]; }
 
-  KOKKOS_FORCEINLINE_FUNCTION friend LaneArray operator+(LaneArray a, const LaneArray& b) {
+  STENCILCG_INLINE friend LaneArray operator+(LaneArray a, const LaneArray& b) {
     for (int lane = 0; lane < Lanes; ++lane) a[lane] += b[lane];
     return a;
   }
-  KOKKOS_FORCEINLINE_FUNCTION friend LaneArray operator-(LaneArray a, const LaneArray& b) {
+  STENCILCG_INLINE friend LaneArray operator-(LaneArray a, const LaneArray& b) {
     for (int lane = 0; lane < Lanes; ++lane) a[lane] -= b[lane];
     return a;
   }
-  KOKKOS_FORCEINLINE_FUNCTION friend LaneArray operator*(LaneArray a, const LaneArray& b) {
+  STENCILCG_INLINE friend LaneArray operator*(LaneArray a, const LaneArray& b) {
     for (int lane = 0; lane < Lanes; ++lane) a[lane] *= b[lane];
     return a;
   }
-  KOKKOS_FORCEINLINE_FUNCTION friend LaneArray operator*(Scalar a, LaneArray b) {
+  STENCILCG_INLINE friend LaneArray operator/(LaneArray a, const LaneArray& b) {
+    for (int lane = 0; lane < Lanes; ++lane) a[lane] /= b[lane];
+    return a;
+  }
+  STENCILCG_INLINE friend LaneArray operator+(Scalar a, LaneArray b) {
+    for (int lane = 0; lane < Lanes; ++lane) b[lane] += a;
+    return b;
+  }
+  STENCILCG_INLINE friend LaneArray operator*(Scalar a, LaneArray b) {
     for (int lane = 0; lane < Lanes; ++lane) b[lane] *= a;
     return b;
   }
@@ -72,26 +80,49 @@ using LaneOf = std::remove_cvref_t<decltype(std::declval<AnyPack>()[0])>;
 template <class AnyPack>
 inline constexpr int lanes_of = sizeof(AnyPack) / sizeof(LaneOf<AnyPack>);
 
+/// Loads a pack from any address.
+template <int Lanes, class Scalar>
+STENCILCG_INLINE Pack<Scalar, Lanes> load_unaligned(const Scalar* from) {
+  Pack<Scalar, Lanes> pack;
+  if constexpr (on_gpu) {
+    for (int lane = 0; lane < Lanes; ++lane) pack[lane] = from[lane];
+  } else {
+    std::memcpy(&pack, from, sizeof pack);
+  }
+  return pack;
+}
+
+/// Stores a pack at any address.
+template <class AnyPack>
+STENCILCG_INLINE void store_unaligned(LaneOf<AnyPack>* to, const AnyPack& pack) {
+  if constexpr (on_gpu) {
+    for (int lane = 0; lane < lanes_of<AnyPack>; ++lane) to[lane] = pack[lane];
+  } else {
+    std::memcpy(to, &pack, sizeof pack);
+  }
+}
+
 /// Loads a pack from an address aligned to its size. A CPU takes any address.
 template <int Lanes, class Scalar>
-KOKKOS_FORCEINLINE_FUNCTION Pack<Scalar, Lanes> load_pack(const Scalar* from) {
+STENCILCG_INLINE Pack<Scalar, Lanes> load_pack(const Scalar* from) {
   if constexpr (on_gpu) {
     return *reinterpret_cast<const Pack<Scalar, Lanes>*>(from);
   } else {
-    Pack<Scalar, Lanes> pack;
-    std::memcpy(&pack, from, sizeof pack);
-    return pack;
+    return load_unaligned<Lanes>(from);
   }
 }
 
 /// Stores a pack at an address aligned to its size.
 template <class AnyPack>
-KOKKOS_FORCEINLINE_FUNCTION void store_pack(LaneOf<AnyPack>* to, const AnyPack& pack) {
+STENCILCG_INLINE void store_pack(LaneOf<AnyPack>* to, const AnyPack& pack) {
   *reinterpret_cast<AnyPack*>(to) = pack;
 }
 
+/// Asks a CPU to bring the pack at `address`, which need not be valid, into its second-level cache.
+inline void prefetch_pack(const void* address) { __builtin_prefetch(address, 0, 2); }
+
 template <class To, class AnyPack>
-KOKKOS_FORCEINLINE_FUNCTION auto convert(const AnyPack& pack) {
+STENCILCG_INLINE auto convert(const AnyPack& pack) {
   using Result = Pack<To, lanes_of<AnyPack>>;
   if constexpr (std::is_class_v<AnyPack>) {
     Result result;
@@ -106,7 +137,7 @@ KOKKOS_FORCEINLINE_FUNCTION auto convert(const AnyPack& pack) {
 
 /// Lanes `First` to `First + Count - 1` of the sequence `low` followed by `high`.
 template <int First, int Count, class AnyPack>
-KOKKOS_FORCEINLINE_FUNCTION auto slice(const AnyPack& low, const AnyPack& high) {
+STENCILCG_INLINE auto slice(const AnyPack& low, const AnyPack& high) {
   if constexpr (std::is_class_v<AnyPack>) {
     constexpr int lanes = lanes_of<AnyPack>;
     Pack<LaneOf<AnyPack>, Count> result;
@@ -124,9 +155,18 @@ KOKKOS_FORCEINLINE_FUNCTION auto slice(const AnyPack& low, const AnyPack& high) 
   }
 }
 
+template <class AnyPack>
+STENCILCG_INLINE AnyPack reverse(const AnyPack& pack) {
+  AnyPack result{};
+  for (int lane = 0; lane < lanes_of<AnyPack>; ++lane) {
+    result[lane] = pack[lanes_of<AnyPack> - 1 - lane];
+  }
+  return result;
+}
+
 /// The pack with zero in all but its first `count` lanes.
 template <class AnyPack>
-KOKKOS_FORCEINLINE_FUNCTION AnyPack keep_lanes(AnyPack pack, int count) {
+STENCILCG_INLINE AnyPack keep_lanes(AnyPack pack, int count) {
   using Scalar = LaneOf<AnyPack>;
   if constexpr (std::is_class_v<AnyPack>) {
     for (int lane = 1; lane < lanes_of<AnyPack>; ++lane) pack[lane] = lane < count ? pack[lane] : 0;

@@ -24,43 +24,52 @@ struct Site {
   Index offset;
   Index row_stride;
   int column_stride;
-  int cells_left;  ///< from this pack's first cell to the top of the column
+  int top_cells;  ///< in the column's last pack
   bool at_bottom;
   bool at_top;
 
-  KOKKOS_FORCEINLINE_FUNCTION Site(const Layout& layout, Index i, Index j, int k)
+  Site() = default;
+  STENCILCG_INLINE Site(const Layout& layout, Index i, Index j, int k)
       : offset(layout.offset(i, j, k)),
         row_stride(layout.row_stride),
         column_stride(static_cast<int>(layout.column_stride)),
-        cells_left(static_cast<int>(layout.extents.zdim) - k),
+        top_cells(static_cast<int>((layout.extents.zdim - 1) % Lanes) + 1),
         at_bottom(k == 0),
-        at_top(cells_left <= Lanes) {}
+        at_top(k + top_cells == layout.extents.zdim) {}
+
+  /// This site, with the two facts as constants that the compiler can fold.
+  [[nodiscard]] STENCILCG_INLINE Site at_ends(bool bottom, bool top) const {
+    Site site = *this;
+    site.at_bottom = bottom;
+    site.at_top = top;
+    return site;
+  }
 
   template <class Scalar>
-  KOKKOS_FORCEINLINE_FUNCTION Values load(const Scalar* field) const {
+  STENCILCG_INLINE Values load(const Scalar* field) const {
     return convert<Real>(load_pack<Lanes>(field + offset));
   }
 
   template <class Scalar>
-  KOKKOS_FORCEINLINE_FUNCTION void store(Scalar* field, const Values& values) const {
+  STENCILCG_INLINE void store(Scalar* field, const Values& values) const {
     store_pack(field + offset, convert<Scalar>(values));
   }
 
   /// `values` with zero in the lanes that are padding.
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Values clip(const Values& values) const {
-    return at_top ? keep_lanes(values, cells_left) : values;
+  [[nodiscard]] STENCILCG_INLINE Values clip(const Values& values) const {
+    return at_top ? keep_lanes(values, top_cells) : values;
   }
 
   /// The field here and one cell away in each direction.
   template <class Scalar>
-  KOKKOS_FORCEINLINE_FUNCTION Star<Values> around(const Scalar* field) const {
+  STENCILCG_INLINE Star<Values> around(const Scalar* field) const {
     return around(field, load(field - row_stride), load(field), load(field + row_stride));
   }
 
   /// The same, for a sweep that already holds the three packs along i.
   template <class Scalar>
-  KOKKOS_FORCEINLINE_FUNCTION Star<Values> around(const Scalar* field, const Values& north,
-                                                  const Values& centre, const Values& south) const {
+  STENCILCG_INLINE Star<Values> around(const Scalar* field, const Values& north,
+                                       const Values& centre, const Values& south) const {
     Star<Values> star{load(field - column_stride),
                       load(field + column_stride),
                       south,

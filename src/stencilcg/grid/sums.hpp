@@ -11,12 +11,12 @@ template <int Count>
 struct Totals {
   double values[Count > 0 ? Count : 1] = {};
 
-  KOKKOS_FORCEINLINE_FUNCTION double operator[](int n) const { return values[n]; }
+  STENCILCG_INLINE double operator[](int n) const { return values[n]; }
 
   // A template, because Kokkos before 3.7 adds volatile values.
   template <class Self, class Other>
-  requires std::same_as<std::remove_cv_t<Self>, Totals> KOKKOS_FORCEINLINE_FUNCTION friend void
-  operator+=(Self& self, const Other& other) {
+  requires std::same_as<std::remove_cv_t<Self>, Totals> STENCILCG_INLINE friend void operator+=(
+      Self& self, const Other& other) {
     for (int n = 0; n < Count; ++n) self.values[n] = self.values[n] + other.values[n];
   }
 };
@@ -25,12 +25,22 @@ struct Totals {
 template <int Count, int Lanes>
 class Sums {
  public:
-  template <class AnyPack>
-  KOKKOS_FORCEINLINE_FUNCTION void add(int n, const AnyPack& terms) {
-    add_from<0>(partial_[n], terms);
+  STENCILCG_INLINE explicit Sums(const Totals<Count>& start = {}) {
+    for (int n = 0; n < Count; ++n) partial_[n][0] = start[n];
   }
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Totals<Count> totals() const {
+  /// A pack wider than the sums is first folded in half, in its own precision.
+  template <class AnyPack>
+  STENCILCG_INLINE void add(int n, const AnyPack& terms) {
+    constexpr int half = lanes_of<AnyPack> / 2;
+    if constexpr (half >= width) {
+      add(n, slice<0, half>(terms, terms) + slice<half, half>(terms, terms));
+    } else {
+      partial_[n] = partial_[n] + convert<double>(terms);
+    }
+  }
+
+  [[nodiscard]] STENCILCG_INLINE Totals<Count> totals() const {
     Totals<Count> totals;
     for (int n = 0; n < Count; ++n) {
       for (int lane = 0; lane < width; ++lane) totals.values[n] += partial_[n][lane];
@@ -41,12 +51,6 @@ class Sums {
  private:
   // A CPU keeps its lanes apart to the end; a GPU thread has no registers to spare for that.
   static constexpr int width = on_gpu ? 1 : Lanes < max_lanes<double> ? Lanes : max_lanes<double>;
-
-  template <int First, class AnyPack>
-  KOKKOS_FORCEINLINE_FUNCTION static void add_from(Pack<double, width>& sum, const AnyPack& terms) {
-    sum = sum + convert<double>(slice<First, width>(terms, terms));
-    if constexpr (First + width < Lanes) add_from<First + width>(sum, terms);
-  }
 
   Pack<double, width> partial_[Count > 0 ? Count : 1] = {};
 };

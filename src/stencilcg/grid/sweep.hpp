@@ -18,7 +18,10 @@
 //
 //     const Real* source;  Real* target;
 //     bool begin();                        // on each thread's copy; false skips the sweep
-//     Values update(const Site&, const Column&, const Star<Values>& source, bool owned, Sums&);
+//     Fetched fetch(const Site&, bool owned);  // the loads that update() needs of other fields
+//     void prefetch(Index offset);         // hints at those loads, on a CPU
+//     Values update(const Site&, const Column&, const Star<Values>& source, const Fetched&,
+//                   bool owned, Sums&);
 //     void measure(const Site&, const Column&, const Star<Values>& target, Sums&);
 //     void finish(const Totals&);          // once, on the back end
 //     Totals* totals;                      // room for them in the back end's memory
@@ -32,9 +35,11 @@
 #include "stencilcg/grid/backend.hpp"
 
 #ifdef STENCILCG_GPU
-#include "stencilcg/grid/sweep_gpu.hpp"
+#include "stencilcg/grid/gpu/chained_sweep.hpp"
+#include "stencilcg/grid/gpu/sweep.hpp"
 #else
-#include "stencilcg/grid/sweep_cpu.hpp"
+#include "stencilcg/grid/cpu/chained_sweep.hpp"
+#include "stencilcg/grid/cpu/sweep.hpp"
 #endif
 
 namespace stencilcg {
@@ -47,7 +52,7 @@ struct PointwiseKernel {
   using Real = RealType;
   struct Column {};
   static constexpr int sum_count = SumCount;
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Column column(Index /*number*/) const { return {}; }
+  [[nodiscard]] STENCILCG_INLINE Column column(Index /*number*/) const { return {}; }
 };
 
 template <class Kernel>

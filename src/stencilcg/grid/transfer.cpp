@@ -18,7 +18,7 @@ using Run = Kokkos::View<Scalar*, MemorySpace>;
 
 /// Copies from whichever of `a` and `b` is const to the other.
 template <class A, class B>
-KOKKOS_FORCEINLINE_FUNCTION void copy_values(A* a, B* b, Index count) {
+STENCILCG_INLINE void copy_values(A* a, B* b, Index count) {
   if constexpr (std::is_const_v<A>) {
     for (Index n = 0; n < count; ++n) b[n] = a[n];
   } else {

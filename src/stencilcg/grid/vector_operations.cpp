@@ -13,8 +13,7 @@ struct ScaledDot : PointwiseKernel<double, 1> {
   double scale;
 
   template <class Site, class Sums>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Site& site, Column /*column*/,
-                                              Sums& sums) const {
+  STENCILCG_INLINE void operator()(const Site& site, Column /*column*/, Sums& sums) const {
     sums.add(0, (scale * site.load(x)) * (scale * site.load(y)));
   }
 };
@@ -27,8 +26,7 @@ struct Axpby : PointwiseKernel<double, 0> {
   Scalar* y;
 
   template <class Site, class Sums>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Site& site, Column /*column*/,
-                                              Sums& /*sums*/) const {
+  STENCILCG_INLINE void operator()(const Site& site, Column /*column*/, Sums& /*sums*/) const {
     site.store(y, b == 0 ? a * site.load(x) : a * site.load(x) + b * site.load(y));
   }
 };

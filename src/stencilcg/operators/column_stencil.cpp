@@ -19,8 +19,7 @@ struct Product : StencilKernel<Scalar, Scalar, 0> {
   Scalar* y;
 
   template <class Site, class Column, class Sums>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Site& site, const Column& column,
-                                              Sums& /*sums*/) const {
+  STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& /*sums*/) const {
     site.store(y, this->product(site, column, site.around(x)));
   }
 };
@@ -34,8 +33,7 @@ struct Residual : StencilKernel<Scalar, double, Store ? 0 : 1> {
   Scalar* r = nullptr;
 
   template <class Site, class Column, class Sums>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Site& site, const Column& column,
-                                              Sums& sums) const {
+  STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
     const auto values = scale * (site.load(b) - this->product(site, column, site.around(x)));
     if constexpr (Store) {
       site.store(r, values);

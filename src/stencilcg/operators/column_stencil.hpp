@@ -69,15 +69,15 @@ struct StencilKernel {
 
   const ColumnCoefficients<Scalar>* columns;
 
-  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Column column(Index number) const {
+  [[nodiscard]] STENCILCG_INLINE Column column(Index number) const {
     const ColumnCoefficients<Scalar> stored = columns[number];
     return {stencil_cast<Real>(stored.stencil), stored.inverse_centre};
   }
 
   /// A x at a site, given the neighbourhood of x.
   template <class Site, class Values>
-  KOKKOS_FORCEINLINE_FUNCTION static Values product(const Site& site, const Column& column,
-                                                    const Star<Values>& x) {
+  STENCILCG_INLINE static Values product(const Site& site, const Column& column,
+                                         const Star<Values>& x) {
     return site.clip(apply_stencil(column.stencil, x));
   }
 };

@@ -1,8 +1,6 @@
 #include "stencilcg/operators/vertical_modes.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numbers>
 
 namespace stencilcg {
 
@@ -31,7 +29,7 @@ std::vector<ColumnStencil<double>> lowest_modes(const ExecutionSpace& space,
     return std::any_of(columns.data(), columns.data() + columns.size(),
                        [&](const auto& column) { return with_sign * column.stencil.top > 0; });
   };
-  const double weight = 2 * std::cos(std::numbers::pi / static_cast<double>(grid.zdim + 1));
+  const double weight = 2 * mode_cosine(0, grid.zdim);
   if (!any_top(sign)) return {mode(weight)};
   if (!any_top(-sign)) return {mode(-weight)};
   return {mode(weight), mode(-weight)};

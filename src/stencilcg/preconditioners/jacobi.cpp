@@ -12,8 +12,7 @@ struct DivideByCentre : StencilKernel<Scalar, Scalar, 0> {
   Scalar* y;
 
   template <class Site, class Column, class Sums>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Site& site, const Column& column,
-                                              Sums& /*sums*/) const {
+  STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& /*sums*/) const {
     site.store(y, (scale * column.inverse_centre) * site.load(x));
   }
 };

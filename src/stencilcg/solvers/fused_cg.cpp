@@ -28,38 +28,40 @@ Index batch_size(Index steps_so_far, Index cells, Index most) {
 }  // namespace
 
 template <class Scalar>
-const int FusedCg<Scalar>::field_count = chained_sweep_in_place ? 2 : 3;
+const int FusedCg<Scalar>::field_count = chained_sweep_in_place ? 3 : 4;
 
 template <class Scalar>
 FusedCg<Scalar>::FusedCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, bool jacobi)
     : a_(a),
       jacobi_(jacobi),
       scale_(normalising_scale(a.centres())),
+      e_(space, "stencilcg::cg::e", a.extents()),
       state_("stencilcg::cg::state"),
       host_state_("stencilcg::cg::host_state") {
-  for (int n = 0; n < field_count; ++n) {
+  for (int n = 1; n < field_count; ++n) {
     directions_.emplace_back(space, "stencilcg::cg::direction", a.extents());
   }
 }
 
 template <class Scalar>
 template <bool WithJacobi>
-void FusedCg<Scalar>::queue_step(const ExecutionSpace& space, Index step, Field<Scalar>& e) {
+void FusedCg<Scalar>::queue_step(const ExecutionSpace& space, Index step) {
   using Step = FusedCgStep<Scalar, WithJacobi>;
   const Step kernel{{a_.columns().data()},
                     direction(step - 1).data(),
                     direction(std::max<Index>(step - 2, -1)).data(),
                     direction(step).data(),
-                    step > 0 && step % 2 == 0 ? e.data() : nullptr,
+                    step > 0 && step % 2 == 0 ? e_.data() : nullptr,
                     static_cast<Scalar>(scale_),
                     state_.data(),
                     reinterpret_cast<typename Step::StepTotals*>(&state_.data()->totals)};
-  chained_sweep(space, "stencilcg::cg::step", e.layout(), kernel);
+  chained_sweep(space, "stencilcg::cg::step", e_.layout(), kernel);
 }
 
 template <class Scalar>
-Status FusedCg<Scalar>::run(const ExecutionSpace& space, const Goal& goal, Field<Scalar>& e,
-                            StepTimes& /*step_seconds*/) {
+Status FusedCg<Scalar>::run(const ExecutionSpace& space, const Goal& goal, double weight,
+                            Field<Scalar>& x) {
+  e_.set_zero(space);
   if (jacobi_) Jacobi<Scalar>(a_, 1 / scale_).apply(space, residual(), residual());
   State& state = host_state_();
   state = {};
@@ -71,7 +73,7 @@ Status FusedCg<Scalar>::run(const ExecutionSpace& space, const Goal& goal, Field
     const Index first = std::max<Index>(step, 1);
     const Index batch = batch_size(step, a_.extents().cells(), State::history_length);
     for (const Index last = std::min(step + batch - 1, goal.max_iterations); step <= last; ++step) {
-      jacobi_ ? queue_step<true>(space, step, e) : queue_step<false>(space, step, e);
+      jacobi_ ? queue_step<true>(space, step) : queue_step<false>(space, step);
     }
     Kokkos::deep_copy(space, host_state_, state_);
     fence(space, "stencilcg::cg::look");
@@ -82,8 +84,9 @@ Status FusedCg<Scalar>::run(const ExecutionSpace& space, const Goal& goal, Field
 
   // Steps add to e in pairs, so an odd one is still owed.
   if (state.iterations % 2 == 1) {
-    axpby(space, scale_ * state.previous_alpha, direction(state.iterations - 1), 1, e);
+    axpby(space, scale_ * state.previous_alpha, direction(state.iterations - 1), 1, e_);
   }
+  if (state.status != Status::breakdown) axpby(space, weight, e_, 1, x);
   return state.running && !go_on ? Status::interrupted : state.status;
 }
 

@@ -18,8 +18,8 @@ class FusedCg final : public Iteration<Scalar> {
   FusedCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, bool jacobi);
 
   Field<Scalar>& residual() override { return directions_.front(); }
-  Status run(const ExecutionSpace& space, const Goal& goal, Field<Scalar>& e,
-             StepTimes& step_seconds) override;
+  Status run(const ExecutionSpace& space, const Goal& goal, double weight,
+             Field<Scalar>& x) override;
   [[nodiscard]] IterationCost cost() const override;
 
  private:
@@ -29,11 +29,12 @@ class FusedCg final : public Iteration<Scalar> {
   Field<Scalar>& direction(Index steps) { return directions_[(steps + 1) % directions_.size()]; }
 
   template <bool WithJacobi>
-  void queue_step(const ExecutionSpace& space, Index step, Field<Scalar>& e);
+  void queue_step(const ExecutionSpace& space, Index step);
 
   ColumnStencil<Scalar> a_;
   bool jacobi_;
   double scale_;
+  Field<Scalar> e_;
   std::vector<Field<Scalar>> directions_;
   Kokkos::View<State, MemorySpace> state_;
   Kokkos::View<State, Kokkos::HostSpace> host_state_;

@@ -78,7 +78,7 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3> {
   Scalar previous_alpha = 0;
   Scalar previous_beta = 0;
 
-  KOKKOS_FORCEINLINE_FUNCTION bool begin() {
+  STENCILCG_INLINE bool begin() {
     alpha = state->alpha;
     beta = state->beta;
     previous_alpha = state->previous_alpha;
@@ -86,15 +86,30 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3> {
     return state->running;
   }
 
+  template <class Values>
+  struct Fetched {
+    Values q;
+    Values e;
+  };
+
+  void prefetch(Index offset) const {
+    prefetch_pack(previous + offset);
+    if (e != nullptr) prefetch_pack(e + offset);
+  }
+
+  template <class Site, class Values = typename Site::Values>
+  STENCILCG_INLINE Fetched<Values> fetch(const Site& site, bool owned) const {
+    return {site.load(previous), owned && e != nullptr ? site.load(e) : Values{}};
+  }
+
   template <class Site, class Values, class Sums>
-  KOKKOS_FORCEINLINE_FUNCTION Values update(const Site& site, const Column& column,
-                                            const Star<Values>& p, bool owned, Sums& sums) const {
-    const Values q = site.load(previous);
+  STENCILCG_INLINE Values update(const Site& site, const Column& column, const Star<Values>& p,
+                                 const Fetched<Values>& old, bool owned, Sums& sums) const {
     if (owned && e != nullptr) {
-      site.store(e, site.load(e) + scale * (previous_alpha * q + alpha * p.centre));
+      site.store(e, old.e + scale * (previous_alpha * old.q + alpha * p.centre));
     }
     const Values u = (WithJacobi ? column.inverse_centre : scale) * this->product(site, column, p);
-    const Values z = (p.centre - previous_beta * q) - alpha * u;
+    const Values z = (p.centre - previous_beta * old.q) - alpha * u;
     if (owned) {
       const Values r = WithJacobi ? (scale * column.stencil.centre) * z : z;
       sums.add(rho, r * z);
@@ -104,8 +119,8 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3> {
   }
 
   template <class Site, class Values, class Sums>
-  KOKKOS_FORCEINLINE_FUNCTION void measure(const Site& site, const Column& column,
-                                           const Star<Values>& p, Sums& sums) const {
+  STENCILCG_INLINE void measure(const Site& site, const Column& column, const Star<Values>& p,
+                                Sums& sums) const {
     const Values unscaled = this->product(site, column, p);
     const Values w = scale * unscaled;
     sums.add(p_w, p.centre * w);

@@ -11,6 +11,17 @@ struct Goal {
   Index max_iterations;  ///< at least 1
   /// Takes |r| after each iteration, and returns false to interrupt.
   std::function<bool(double)> record;
+  StepTimes* step_seconds;  ///< null unless steps are to be timed
+
+  /// Calls `work`, and adds its time to that of `step` if steps are timed.
+  template <class Work>
+  void timed(const ExecutionSpace& space, const char* step, const Work& work) const {
+    const Kokkos::Timer timer;
+    work();
+    if (step_seconds == nullptr) return;
+    fence(space, "stencilcg::timed_step");
+    (*step_seconds)[step] += timer.seconds();
+  }
 };
 
 /// An iterative method for A e = r that starts from e = 0 and trusts its own residual. Solver
@@ -23,10 +34,11 @@ class Iteration {
   /// Where the caller puts r before each run.
   virtual Field<Scalar>& residual() = 0;
 
-  /// Adds to `e`, which the caller has zeroed. Never returns Status::stagnated.
-  virtual Status run(const ExecutionSpace& space, const Goal& goal, Field<Scalar>& e,
-                     StepTimes& step_seconds) = 0;
+  /// Adds `weight` times e to x, unless it breaks down. Never returns Status::stagnated.
+  virtual Status run(const ExecutionSpace& space, const Goal& goal, double weight,
+                     Field<Scalar>& x) = 0;
 
+  /// Where iterations differ in their work, the mean of those done so far.
   [[nodiscard]] virtual IterationCost cost() const = 0;
 };
 

@@ -10,6 +10,7 @@ enum class Preconditioner : std::uint8_t {
   automatic,  ///< the fastest that applies
   none,
   jacobi,
+  modal,  ///< a sine transform along k, and a 2-D solve for each mode
 };
 
 enum class Control : std::uint8_t {

@@ -8,15 +8,17 @@
 #include "stencilcg/grid/vector_operations.hpp"
 #include "stencilcg/operators/symmetry.hpp"
 #include "stencilcg/preconditioners/jacobi.hpp"
+#include "stencilcg/solvers/automatic.hpp"
 #include "stencilcg/solvers/fused_cg.hpp"
+#include "stencilcg/solvers/modal_iteration.hpp"
 #include "stencilcg/solvers/textbook_cg.hpp"
 
 namespace stencilcg {
 namespace {
 
 template <class Scalar>
-SolverOptions checked_options(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
-                              SolverOptions options) {
+void require_solvable(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                      const SolverOptions& options) {
   if (!std::isfinite(options.rtol) || options.rtol < 0) {
     throw InputError("rtol must be finite and not negative");
   }
@@ -24,12 +26,6 @@ SolverOptions checked_options(const ExecutionSpace& space, const ColumnStencil<S
   if (const auto asymmetry = find_asymmetry(space, a)) {
     throw InputError("CG needs a symmetric operator, but " + *asymmetry);
   }
-  if (options.preconditioner == Preconditioner::automatic) {
-    // With equal centres Jacobi only rescales the system.
-    options.preconditioner =
-        a.centres().min == a.centres().max ? Preconditioner::none : Preconditioner::jacobi;
-  }
-  return options;
 }
 
 /// The power of two that brings the root mean square of a field with this norm to about one.
@@ -43,14 +39,24 @@ double unit_scale(double norm, const Extents& extents) {
 template <class Scalar>
 Solver<Scalar>::Solver(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                        const SolverOptions& options)
-    : a_(a),
-      options_(checked_options(space, a, options)),
-      correction_(space, "stencilcg::correction", a.extents()) {
-  const bool jacobi = options_.preconditioner == Preconditioner::jacobi;
+    : a_(a), options_(options) {
+  const ProfilingRegion region("stencilcg::set_up");
+  require_solvable(space, a, options);
+  Preconditioner& chosen = options_.preconditioner;
+  if (chosen == Preconditioner::automatic || chosen == Preconditioner::modal) {
+    const Survey facts = survey(space, a);
+    if (chosen == Preconditioner::automatic) {
+      chosen = fastest_preconditioner(a.extents(), a.centres(), facts, options.rtol);
+    }
+    if (chosen == Preconditioner::modal) {
+      iteration_ = std::make_unique<ModalIteration<Scalar>>(space, a, facts);
+    }
+  }
+  const bool jacobi = chosen == Preconditioner::jacobi;
   if (jacobi) preconditioner_ = std::make_shared<Jacobi<Scalar>>(a);
-  if (options_.control == Control::device) {
+  if (!iteration_ && options.control == Control::device) {
     iteration_ = std::make_unique<FusedCg<Scalar>>(space, a, jacobi);
-  } else {
+  } else if (!iteration_) {
     iteration_ = std::make_unique<TextbookCg<Scalar>>(space, a, preconditioner_);
   }
   fence(space, "stencilcg::Solver");
@@ -58,9 +64,14 @@ Solver<Scalar>::Solver(const ExecutionSpace& space, const ColumnStencil<Scalar>&
 
 template <class Scalar>
 double Solver<Scalar>::bytes(const Extents& extents, const SolverOptions& options) {
-  const int iteration_fields = options.control == Control::device ? FusedCg<Scalar>::field_count
-                                                                  : TextbookCg<Scalar>::field_count;
-  return (1 + iteration_fields) * Field<Scalar>::bytes(extents);
+  const int cg_fields = options.control == Control::device ? FusedCg<Scalar>::field_count
+                                                           : TextbookCg<Scalar>::field_count;
+  const double cg = cg_fields * Field<Scalar>::bytes(extents);
+  if (options.preconditioner == Preconditioner::none ||
+      options.preconditioner == Preconditioner::jacobi) {
+    return cg;
+  }
+  return std::max(cg, ModalIteration<Scalar>::bytes(extents));
 }
 
 /// Iterates on the residual of x until its own residual reaches `goal`, and adds the result to x.
@@ -70,17 +81,16 @@ Status Solver<Scalar>::correct(const ExecutionSpace& space, const Field<Scalar>&
                                const Monitor& monitor, SolveResult& result) {
   const double scale = unit_scale(residual_norm, a_.extents());
   a_.residual(space, b, x, scale, iteration_->residual());
-  correction_.set_zero(space);
   const auto record = [&](double scaled_norm) {
     result.history.push_back(scaled_norm / scale);
     ++result.iterations;
     return !monitor || monitor(result.iterations, result.history.back() / result.rhs_norm);
   };
-  const Status status =
-      iteration_->run(space, {scale * goal, options_.max_iterations - result.iterations, record},
-                      correction_, result.step_seconds);
-  if (status != Status::breakdown) axpby(space, 1 / scale, correction_, 1, x);
-  return status;
+  StepTimes* const step_seconds =
+      options_.control == Control::host ? &result.step_seconds : nullptr;
+  return iteration_->run(
+      space, {scale * goal, options_.max_iterations - result.iterations, record, step_seconds},
+      1 / scale, x);
 }
 
 template <class Scalar>

@@ -27,7 +27,7 @@ class Solver {
   /// The options in force, with Preconditioner::automatic replaced by its choice.
   [[nodiscard]] const SolverOptions& options() const { return options_; }
 
-  /// The preconditioner in force; null for none.
+  /// The preconditioner in force if it is a fixed matrix; otherwise null.
   [[nodiscard]] const LinearOperator<Scalar>* preconditioner() const {
     return preconditioner_.get();
   }
@@ -42,7 +42,6 @@ class Solver {
   SolverOptions options_;
   std::shared_ptr<const LinearOperator<Scalar>> preconditioner_;
   std::unique_ptr<Iteration<Scalar>> iteration_;
-  Field<Scalar> correction_;
 };
 
 }  // namespace stencilcg

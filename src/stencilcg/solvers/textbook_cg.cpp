@@ -12,19 +12,23 @@ TextbookCg<Scalar>::TextbookCg(const ExecutionSpace& space, const ColumnStencil<
                                std::shared_ptr<const LinearOperator<Scalar>> preconditioner)
     : a_(a),
       preconditioner_(std::move(preconditioner)),
+      e_(space, "stencilcg::cg::e", a.extents()),
       r_(space, "stencilcg::cg::r", a.extents()),
       p_(space, "stencilcg::cg::p", a.extents()),
       w_(space, "stencilcg::cg::w", a.extents()) {}
 
 template <class Scalar>
-Status TextbookCg<Scalar>::run(const ExecutionSpace& space, const Goal& goal, Field<Scalar>& e,
-                               StepTimes& step_seconds) {
-  const auto timed = [&](const char* step, const auto& work) {
-    const Kokkos::Timer timer;
-    work();
-    fence(space, "stencilcg::cg::step");
-    step_seconds[step] += timer.seconds();
-  };
+Status TextbookCg<Scalar>::run(const ExecutionSpace& space, const Goal& goal, double weight,
+                               Field<Scalar>& x) {
+  e_.set_zero(space);
+  const Status status = iterate(space, goal);
+  if (status != Status::breakdown) axpby(space, weight, e_, 1, x);
+  return status;
+}
+
+template <class Scalar>
+Status TextbookCg<Scalar>::iterate(const ExecutionSpace& space, const Goal& goal) {
+  const auto timed = [&](const char* step, const auto& work) { goal.timed(space, step, work); };
   const auto timed_dot = [&](const Field<Scalar>& x, const Field<Scalar>& y) {
     double value = 0;
     timed("dot", [&] { value = dot(space, x, y); });
@@ -48,7 +52,7 @@ Status TextbookCg<Scalar>::run(const ExecutionSpace& space, const Goal& goal, Fi
 
     const double alpha = rho / p_w;
     timed("update", [&] {
-      axpby(space, alpha, p_, 1, e);
+      axpby(space, alpha, p_, 1, e_);
       axpby(space, -alpha, w_, 1, r_);
     });
     r_r = timed_dot(r_, r_);

@@ -12,20 +12,23 @@ namespace stencilcg {
 template <class Scalar>
 class TextbookCg final : public Iteration<Scalar> {
  public:
-  static constexpr int field_count = 3;
+  static constexpr int field_count = 4;
 
   /// A null `preconditioner` is the identity.
   TextbookCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
              std::shared_ptr<const LinearOperator<Scalar>> preconditioner);
 
   Field<Scalar>& residual() override { return r_; }
-  Status run(const ExecutionSpace& space, const Goal& goal, Field<Scalar>& e,
-             StepTimes& step_seconds) override;
+  Status run(const ExecutionSpace& space, const Goal& goal, double weight,
+             Field<Scalar>& x) override;
   [[nodiscard]] IterationCost cost() const override;
 
  private:
+  Status iterate(const ExecutionSpace& space, const Goal& goal);
+
   ColumnStencil<Scalar> a_;
   std::shared_ptr<const LinearOperator<Scalar>> preconditioner_;
+  Field<Scalar> e_;
   Field<Scalar> r_;
   Field<Scalar> p_;
   Field<Scalar> w_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
+#include <limits>
 
 #include "stencilcg/validation/operator_checks.hpp"
 #include "stencilcg/validation/reference_cg.hpp"
@@ -14,24 +14,36 @@ namespace {
 /// A wrong step shows within a few iterations, and the reference's are slow.
 constexpr Index max_compared_iterations = 20;
 
-/// All that the checks assume of a preconditioner.
-struct Expectations {
-  double asymmetry;            ///< the most that it may have
-  double spectral_iterations;  ///< the most that it may take on a nearly diagonal operator
-  Preconditioner reference;    ///< none or jacobi: what both sides use in the reference check
+/// The modal preconditioner as a matrix: a solve from zero, to a tolerance near rounding.
+template <class Scalar>
+struct ModalInverse final : LinearOperator<Scalar> {
+  const SolveFunction<Scalar>& solve;
+  const ColumnStencil<Scalar>& a;
+  mutable double worst_residual = 0;
+
+  ModalInverse(const SolveFunction<Scalar>& function, const ColumnStencil<Scalar>& matrix)
+      : solve(function), a(matrix) {}
+
+  void apply(const ExecutionSpace& space, const Field<Scalar>& x, Field<Scalar>& y) const override {
+    const SolverOptions options{.preconditioner = Preconditioner::modal,
+                                .rtol = 100 * std::numeric_limits<Scalar>::epsilon(),
+                                .max_iterations = 200};
+    y.set_zero(space);
+    worst_residual = std::max(worst_residual, solve(a, options, x, y).relative_residual);
+  }
 };
 
 template <class Scalar>
-Expectations expectations_of(Preconditioner preconditioner) {
-  switch (preconditioner) {
-    case Preconditioner::none:
-      return {0, 0, Preconditioner::none};
-    case Preconditioner::jacobi:
-      return {rounding_asymmetry<Scalar>, 1, Preconditioner::jacobi};
-    case Preconditioner::automatic:
-      break;
-  }
-  throw std::logic_error("the solver has not chosen its preconditioner");
+Check check_preconditioner_symmetry(const ExecutionSpace& space, const Solver<Scalar>& solver,
+                                    const SolveFunction<Scalar>& solve,
+                                    const ColumnStencil<Scalar>& a, double amplitude) {
+  const ModalInverse<Scalar> modal(solve, a);
+  const auto* const fixed = solver.preconditioner();
+  const double figure = asymmetry(space, fixed != nullptr ? *fixed : modal, a.extents(), amplitude);
+  // An inexact inverse is symmetric to within its residual.
+  return at_most(
+      "preconditioner_symmetry", figure,
+      rounding_asymmetry<Scalar> + modal.worst_residual * std::sqrt(a.extents().cells()));
 }
 
 }  // namespace
@@ -44,7 +56,6 @@ std::vector<Check> validate_fully(const ExecutionSpace& space, const ColumnStenc
   const ProfilingRegion region("stencilcg::validate_fully");
   const Extents grid = a.extents();
   const SolverOptions options = solver.options();
-  const Expectations expected = expectations_of<Scalar>(options.preconditioner);
   const SolveFunction<Scalar> solve = [&](const auto& matrix, const auto& with, const auto& rhs,
                                           auto& guess) {
     return Solver<Scalar>(space, matrix, with).solve(space, rhs, guess);
@@ -63,17 +74,16 @@ std::vector<Check> validate_fully(const ExecutionSpace& space, const ColumnStenc
   plain.preconditioner = Preconditioner::none;
   checks.push_back(at_most("spectral", spectral_iterations(space, solve, grid, plain),
                            static_cast<double>(spectral_clusters(grid))));
-  if (const auto* preconditioner = solver.preconditioner()) {
-    checks.push_back(at_most("preconditioner_symmetry",
-                             asymmetry(space, *preconditioner, grid, 1 / amplitude),
-                             expected.asymmetry));
-    checks.push_back(at_most("preconditioned_spectral",
-                             spectral_iterations(space, solve, grid, options),
-                             expected.spectral_iterations));
+  if (options.preconditioner != Preconditioner::none) {
+    checks.push_back(check_preconditioner_symmetry(space, solver, solve, a, 1 / amplitude));
+    checks.push_back(
+        at_most("preconditioned_spectral", spectral_iterations(space, solve, grid, options), 1));
   }
 
+  // The reference has no modal preconditioner; the residual check judges that one's answer.
   SolverOptions compared = options;
-  compared.preconditioner = expected.reference;
+  if (compared.preconditioner == Preconditioner::modal)
+    compared.preconditioner = Preconditioner::jacobi;
   compared.max_iterations = std::min(result.iterations, max_compared_iterations);
   checks.push_back(check_reference(space, solve, a, matrix, b, x0, compared));
 

@@ -25,6 +25,7 @@ inline std::ostream& operator<<(std::ostream& out, const Method& method) {
              << (method.control == Control::host ? "_host" : "_device")
              << (method.preconditioner == Preconditioner::none     ? "_none"
                  : method.preconditioner == Preconditioner::jacobi ? "_jacobi"
+                 : method.preconditioner == Preconditioner::modal  ? "_modal"
                                                                    : "_auto");
 }
 
@@ -42,7 +43,8 @@ inline std::vector<Method> methods(std::initializer_list<Preconditioner> precond
 
 /// For what must hold whatever the preconditioner.
 inline std::vector<Method> all_methods() {
-  return methods({Preconditioner::none, Preconditioner::jacobi, Preconditioner::automatic});
+  return methods({Preconditioner::none, Preconditioner::jacobi, Preconditioner::modal,
+                  Preconditioner::automatic});
 }
 
 /// For what depends on the iterates of the textbook's CG.

@@ -1,0 +1,87 @@
+#pragma once
+
+// A chained sweep on a CPU. Each thread updates its block and measures what it can straight away.
+// The rim, which needs other threads' results, follows in a second, short pass.
+
+#include "stencilcg/grid/cpu/sweep.hpp"
+
+namespace stencilcg::detail {
+
+template <class Kernel>
+struct UpdateStage : Kernel {
+  template <class Site, class Column, class Sums>
+  STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
+    site.store(this->target, this->update(site, column, site.around(this->source),
+                                          this->fetch(site, true), true, sums));
+  }
+};
+
+template <class Kernel>
+struct MeasureStage : Kernel {
+  Index to_next_update = 0;
+
+  template <class Site, class Column, class Sums>
+  STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
+    // This stage runs from cache, so it keeps memory busy with the next update's inputs.
+    prefetch_pack(this->source + site.offset + to_next_update + site.row_stride);
+    this->prefetch(site.offset + to_next_update);
+    this->measure(site, column, site.around(this->target), sums);
+  }
+};
+
+/// Updates `block` and measures its `core`, which trails by one row and one column so that its
+/// neighbours are ready.
+template <int Lanes, class Kernel>
+auto update_block(const Layout& layout, const Block& block, const Block& core,
+                  const Kernel& kernel) {
+  const UpdateStage<Kernel> update{kernel};
+  MeasureStage<Kernel> measure{kernel};
+  Sums<Kernel::sum_count, Lanes> sums;
+  const Block both{block.i_begin, block.i_end + 1, block.j_begin, block.j_end + 1};
+  for_each_run<typename Kernel::Real>(layout, both, [&](Index i, Index j_begin, Index j_end) {
+    if (i < block.i_end) {
+      visit_run<Lanes>(layout, i, j_begin, std::min(j_end, block.j_end), update, sums);
+    }
+    if (i > core.i_begin && i <= core.i_end) {
+      measure.to_next_update = layout.row_stride + (1 + j_end - j_begin) * layout.column_stride;
+      visit_run<Lanes>(layout, i - 1, std::max(j_begin - 1, core.j_begin),
+                       std::min(j_end - 1, core.j_end), measure, sums);
+    }
+  });
+  return sums.totals();
+}
+
+/// Measures the columns of `block` outside its `core`.
+template <int Lanes, class Kernel>
+auto measure_rim(const Layout& layout, const Block& block, const Block& core,
+                 const Kernel& kernel) {
+  const MeasureStage<Kernel> measure{kernel};
+  Sums<Kernel::sum_count, Lanes> sums;
+  for (Index i = block.i_begin; i < block.i_end; ++i) {
+    if (i < core.i_begin || i >= core.i_end || core.j_begin >= core.j_end) {
+      visit_run<Lanes>(layout, i, block.j_begin, block.j_end, measure, sums);
+    } else if (core.j_end - core.j_begin < block.j_end - block.j_begin) {
+      visit_run<Lanes>(layout, i, block.j_begin, core.j_begin, measure, sums);
+      visit_run<Lanes>(layout, i, core.j_end, block.j_end, measure, sums);
+    }
+  }
+  return sums.totals();
+}
+
+template <int Lanes, class Kernel>
+void run_chained_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
+                       Kernel kernel) {
+  if (!kernel.begin()) return;
+  const Blocks blocks(space, layout.extents);
+  auto totals = blocks.reduce<Kernel::sum_count>(space, label, [&](const Block& block) {
+    return update_block<Lanes>(layout, block, blocks.core(block), kernel);
+  });
+  if (blocks.count() > 1) {
+    totals += blocks.reduce<Kernel::sum_count>(space, label, [&](const Block& block) {
+      return measure_rim<Lanes>(layout, block, blocks.core(block), kernel);
+    });
+  }
+  kernel.finish(totals);
+}
+
+}  // namespace stencilcg::detail

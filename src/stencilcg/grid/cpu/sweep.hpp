@@ -1,0 +1,76 @@
+#pragma once
+
+// Sweeps on a CPU: each thread takes one block of whole columns, in strips that fit its cache.
+
+#include <algorithm>
+
+#include "stencilcg/grid/cpu/blocks.hpp"
+#include "stencilcg/grid/site.hpp"
+#include "stencilcg/grid/sums.hpp"
+
+namespace stencilcg::detail {
+
+/// Calls `function(i, j_begin, j_end)` for runs of columns that cover `block`, strip by strip. A
+/// strip is narrow enough that the rows a stencil comes back to are still in a core's own cache.
+template <class Real, class Function>
+void for_each_run(const Layout& layout, const Block& block, const Function& function) {
+  constexpr Index strip_row_bytes = 128 * 1024;
+  constexpr Index run_bytes = 4 * 1024;
+  constexpr Index min_strip_width = 16;
+  constexpr Index coefficient_words = 8;
+  const Index column_bytes = (layout.column_stride + coefficient_words) * Index{sizeof(Real)};
+  const Index run = divide_up(run_bytes, column_bytes);
+  const Index width = block.j_end - block.j_begin;
+  const Index strips = divide_up(width, std::max(min_strip_width, strip_row_bytes / column_bytes));
+  for (Index strip = 0; strip < strips; ++strip) {
+    const Index j_begin = block.j_begin + width * strip / strips;
+    const Index j_end = block.j_begin + width * (strip + 1) / strips;
+    for (Index i = block.i_begin; i < block.i_end; ++i) {
+      for (Index j = j_begin; j < j_end; j += run) function(i, j, std::min(j + run, j_end));
+    }
+  }
+}
+
+/// Visits the packs of columns (i, j_begin) to (i, j_end - 1). It works on copies, because the
+/// compiler cannot tell that stores leave the originals alone and would reload them for each pack.
+template <int Lanes, class Kernel>
+[[gnu::noinline]] void visit_run(const Layout& layout, Index i, Index j_begin, Index j_end,
+                                 const Kernel& original, Sums<Kernel::sum_count, Lanes>& total) {
+  const Kernel kernel = original;
+  auto sums = total;
+  Site<typename Kernel::Real, Lanes> site(layout, i, j_begin, 0);
+  const Index to_top = layout.extents.zdim - site.top_cells;
+  const Index first = i * layout.extents.width;
+  if (to_top == 0) {
+    for (Index j = j_begin; j < j_end; ++j, site.offset += site.column_stride) {
+      kernel(site.at_ends(true, true), kernel.column(first + j), sums);
+    }
+  } else {
+    // The ends stand apart, so that the loop between them has no branches.
+    for (Index j = j_begin; j < j_end; ++j, site.offset += site.column_stride - to_top) {
+      const auto column = kernel.column(first + j);
+      const Index top = site.offset + to_top;
+      kernel(site.at_ends(true, false), column, sums);
+      for (site.offset += Lanes; site.offset < top; site.offset += Lanes) {
+        kernel(site.at_ends(false, false), column, sums);
+      }
+      kernel(site.at_ends(false, true), column, sums);
+    }
+  }
+  total = sums;
+}
+
+template <int Lanes, class Kernel>
+auto run_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
+               const Kernel& kernel) {
+  return Blocks(space, layout.extents)
+      .reduce<Kernel::sum_count>(space, label, [&](const Block& block) {
+        Sums<Kernel::sum_count, Lanes> sums;
+        for_each_run<typename Kernel::Real>(layout, block, [&](Index i, Index j, Index j_end) {
+          visit_run<Lanes>(layout, i, j, j_end, kernel, sums);
+        });
+        return sums.totals();
+      });
+}
+
+}  // namespace stencilcg::detail

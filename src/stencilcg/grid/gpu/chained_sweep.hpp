@@ -1,0 +1,86 @@
+#pragma once
+
+// A chained sweep on a GPU, in one launch. Tiles overlap, so teams never wait for each other; the
+// overlap is read from the second-level cache, and memory sees each field once.
+
+#include "stencilcg/grid/gpu/march.hpp"
+#include "stencilcg/grid/gpu/sweep.hpp"
+
+namespace stencilcg::detail {
+
+template <int Lanes, int Slots, class Kernel, int XT, int XB, int Early>
+struct ChainedSweep {
+  // Two such teams fill a multiprocessor's registers, and one computes while the other waits.
+  static constexpr int team_size = XT;
+  static constexpr int teams_per_multiprocessor = XB;
+  using Real = typename Kernel::Real;
+  using value_type = Totals<Kernel::sum_count>;
+
+  static constexpr int scratch_row = team_size * Slots * Lanes;
+  static constexpr std::size_t scratch_bytes() { return 2 * scratch_row * sizeof(Real); }
+
+  Layout layout;
+  Kernel prototype;
+  Tiling tiling;
+
+  KOKKOS_FUNCTION void operator()(const Team& team, value_type& totals) const {
+    Kernel kernel = prototype;
+    const bool running = kernel.begin();
+    March<Lanes, Slots, Kernel> march(layout, tiling, team.league_rank(), team.team_rank());
+    march.start(kernel);
+    if (!running) return;
+
+    auto* newer =
+        static_cast<Real*>(team.team_shmem().get_shmem_aligned(scratch_bytes(), max_pack_bytes));
+    Sums<Kernel::sum_count, Lanes> sums(totals);
+    for (int to_older = scratch_row; !march.done(); to_older = -to_older) {
+      march.template step<Early>(kernel, newer, newer + to_older, sums);
+      team.team_barrier();
+      newer += to_older;
+    }
+    totals = sums.totals();
+  }
+
+  KOKKOS_FUNCTION void final(value_type& totals) const {
+    Kernel kernel = prototype;
+    if (kernel.begin()) kernel.finish(totals);
+  }
+};
+
+template <int Lanes, int Slots, int XT, int XB, int Early, class Kernel>
+void launch_chained_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
+                          const Kernel& kernel) {
+  using Sweep = ChainedSweep<Lanes, Slots, Kernel, XT, XB, Early>;
+  using Bounds = Kokkos::LaunchBounds<Sweep::team_size, Sweep::teams_per_multiprocessor>;
+  using Result = Kokkos::View<typename Sweep::value_type, MemorySpace, Kokkos::MemoryUnmanaged>;
+  constexpr int threads_per_multiprocessor = 2048;
+  const Index multiprocessors = divide_up(space.concurrency(), threads_per_multiprocessor);
+  const auto tiling = Tiling::choose(layout.extents, Lanes, Sweep::team_size, Slots,
+                                     multiprocessors * Sweep::teams_per_multiprocessor);
+  Kokkos::TeamPolicy<ExecutionSpace, Bounds> teams(space, tiling.count(), Sweep::team_size);
+  teams.set_scratch_size(0, Kokkos::PerTeam(Sweep::scratch_bytes() + max_pack_bytes));
+  Kokkos::parallel_reduce(label, teams, Sweep{layout, kernel, tiling}, Result(kernel.totals));
+}
+
+template <int Lanes, class Kernel>
+void run_chained_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
+                       const Kernel& kernel) {
+#ifdef VARIANTS
+  const int v = getenv("V") ? atoi(getenv("V")) : 0;
+#define VV(T, B, S, E)                      \
+  if (v == T * 1000 + B * 100 + S * 10 + E) \
+    return launch_chained_sweep<Lanes, S, T, B, E>(space, label, layout, kernel);
+  if constexpr (Kernel::sum_count == 3 && Lanes == max_lanes<typename Kernel::Real>) {
+    VARIANTS
+  }
+#endif
+  if constexpr (Lanes == max_lanes<typename Kernel::Real>) {
+    // A second slot shares the first one's coefficients and addresses.
+    if (layout.extents.zdim > 3 * Lanes) {
+      return launch_chained_sweep<Lanes, 2, 256, 2, 2>(space, label, layout, kernel);
+    }
+  }
+  launch_chained_sweep<Lanes, 1, 256, 2, 0>(space, label, layout, kernel);
+}
+
+}  // namespace stencilcg::detail

@@ -1,0 +1,147 @@
+#pragma once
+
+#include "stencilcg/grid/gpu/tiling.hpp"
+#include "stencilcg/grid/site.hpp"
+#include "stencilcg/grid/sums.hpp"
+
+namespace stencilcg::detail {
+
+/// One thread's way along i through its team's tile of a chained sweep. It holds `Slots` packs of
+/// one column. The target's last two rows lie in the team's scratch memory.
+template <int Lanes, int Slots, class Kernel>
+class March {
+ public:
+  using Real = typename Kernel::Real;
+  using Values = Pack<Real, Lanes>;
+  using KernelSums = Sums<Kernel::sum_count, Lanes>;
+
+  STENCILCG_INLINE March(const Layout& layout, const Tiling& tiling, int tile, int thread)
+      : layout_(layout) {
+    const int height = static_cast<int>(layout.extents.height);
+    i_begin_ = tile / tiling.along_k / tiling.along_j * tiling.rows;
+    i_end_ = tiling.rows < height - i_begin_ ? i_begin_ + tiling.rows : height;
+    i_ = i_begin_ > 0 ? i_begin_ - 1 : 0;
+
+    // The threads of the pack margins come last, so that the others' accesses stay aligned.
+    const int owners = (tiling.packs + Slots - 1) / Slots;
+    const int margin_thread = thread - owners * (tiling.columns + 2);
+    const bool in_margin = margin_thread >= 0;
+    const int tile_j = in_margin ? margin_thread * Slots / 2 : thread / owners;
+    const int j = tile / tiling.along_k % tiling.along_j * tiling.columns + tile_j - 1;
+    in_tile_ = !in_margin || (tiling.pack_margin > 0 && tile_j < tiling.columns + 2);
+    in_grid_ = in_tile_ && j >= 0 && j < layout.extents.width;
+    owns_column_ = in_grid_ && !in_margin && tile_j > 0 && tile_j <= tiling.columns;
+    column_ = i_ * layout.extents.width + j;
+
+    const int scratch_packs = owners * Slots + 2 * tiling.pack_margin;
+    for (int s = 0; s < Slots; ++s) {
+      const int margin_k = (margin_thread * Slots + s) % 2 == 0 ? -1 : tiling.packs;
+      const int tile_k = in_margin ? margin_k : thread % owners + s * owners;
+      const int k = (tile % tiling.along_k * tiling.packs + tile_k) * Lanes;
+      const bool in_column = k >= 0 && k < layout.extents.zdim;
+      Slot& slot = slots_[s];
+      slot.owned = owns_column_ && in_column;
+      // A slot past the end repeats the first pack, which spares a branch. Nothing reads its
+      // result.
+      slot.site = slot.in_scratch = Site<Real, Lanes>(layout, i_, j, in_column ? k : 0);
+      slot.in_scratch.offset = (tile_j * scratch_packs + tile_k + tiling.pack_margin) * Lanes;
+      slot.in_scratch.column_stride = scratch_packs * Lanes;
+    }
+  }
+
+  STENCILCG_INLINE void start(const Kernel& kernel) {
+    if (!in_grid_) return;
+    for (Slot& slot : slots_) {
+      slot.source.centre = slot.site.load(kernel.source - layout_.row_stride);
+      slot.source.south = slot.site.load(kernel.source);
+    }
+    fetch(kernel);
+    fetch_sides(kernel);
+  }
+
+  [[nodiscard]] STENCILCG_INLINE bool done() const { return i_ > i_end_; }
+
+  /// Updates this row, measures the one before, and issues all loads for the one after. The team's
+  /// barrier follows, which keeps those loads in flight together. `newer` holds the row before,
+  /// and `older` the one before that until this row replaces it.
+  template <int Early>
+  STENCILCG_INLINE void step(const Kernel& kernel, const Real* newer, Real* older,
+                             KernelSums& sums) {
+    Values updated[Slots] = {};
+    if (Early == 2 && has_row()) fetch_sides(kernel);
+    if (has_row()) update(kernel, updated, sums);
+    const bool measures = owns_column_ && i_ > i_begin_;
+    typename Kernel::Column earlier{};
+    if (measures) earlier = kernel.column(column_ - layout_.extents.width);
+
+    ++i_;
+    column_ += layout_.extents.width;
+    for (Slot& slot : slots_) slot.site.offset += layout_.row_stride;
+    if (Early && has_row()) fetch(kernel);
+    for (int s = 0; s < Slots; ++s) {
+      const auto& site = slots_[s].in_scratch;
+      if (measures && slots_[s].owned) {
+        const Values north = i_ > 2 ? site.load(older) : Values{};
+        kernel.measure(site, earlier, site.around(newer, north, site.load(newer), updated[s]),
+                       sums);
+      }
+    }
+    for (int s = 0; s < Slots; ++s) {
+      if (in_tile_) slots_[s].in_scratch.store(older, updated[s]);
+    }
+    if (!Early && has_row()) fetch(kernel);
+    if (Early != 2 && has_row()) fetch_sides(kernel);
+  }
+
+ private:
+  struct Slot {
+    Site<Real, Lanes> site;
+    Site<Real, Lanes> in_scratch;
+    bool owned;
+    Star<Values> source;
+    typename Kernel::template Fetched<Values> fetched;
+  };
+
+  [[nodiscard]] STENCILCG_INLINE bool has_row() const {
+    return in_grid_ && !done() && i_ < layout_.extents.height;
+  }
+
+  [[nodiscard]] STENCILCG_INLINE bool owns(const Slot& slot) const {
+    return slot.owned && i_ >= i_begin_ && i_ < i_end_;
+  }
+
+  STENCILCG_INLINE void fetch(const Kernel& kernel) {
+    for (Slot& slot : slots_) {
+      slot.source.north = slot.source.centre;
+      slot.source.centre = slot.source.south;
+      slot.source.south = slot.site.load(kernel.source + layout_.row_stride);
+      slot.fetched = kernel.fetch(slot.site, owns(slot));
+    }
+    coefficients_ = kernel.column(column_);
+  }
+
+  STENCILCG_INLINE void fetch_sides(const Kernel& kernel) {
+    for (Slot& slot : slots_) {
+      slot.source =
+          slot.site.around(kernel.source, slot.source.north, slot.source.centre, slot.source.south);
+    }
+  }
+
+  STENCILCG_INLINE void update(const Kernel& kernel, Values* updated, KernelSums& sums) const {
+    for (int s = 0; s < Slots; ++s) {
+      const Slot& slot = slots_[s];
+      updated[s] =
+          kernel.update(slot.site, coefficients_, slot.source, slot.fetched, owns(slot), sums);
+      if (owns(slot)) slot.site.store(kernel.target, updated[s]);
+    }
+  }
+
+  const Layout& layout_;
+  int i_, i_begin_, i_end_;
+  bool in_tile_, in_grid_, owns_column_;
+  Index column_;
+  typename Kernel::Column coefficients_;
+  Slot slots_[Slots];
+};
+
+}  // namespace stencilcg::detail

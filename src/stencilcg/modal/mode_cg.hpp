@@ -1,0 +1,54 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "stencilcg/modal/mode_table.hpp"
+#include "stencilcg/modal/multigrid.hpp"
+#include "stencilcg/solvers/result.hpp"
+
+namespace stencilcg::modal {
+
+/// Conjugate gradients with multigrid for the modes that relaxation leaves. Each mode has scalars
+/// of its own, and a group drops out when all its modes have converged.
+template <class Scalar>
+class ModeCg {
+ public:
+  struct Outcome {
+    Status status = Status::converged;
+    std::vector<double> squares;  ///< the sum of |r|^2 over the modes, after each iteration
+  };
+
+  ModeCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Survey& survey);
+
+  static double bytes(const Extents& extents);
+
+  [[nodiscard]] bool definite() const { return multigrid_.definite(); }
+
+  /// Improves u, whose residual is f with the |f|^2 in `squares`, until each mode's is at most
+  /// `goal` or has had `max_iterations`. The outcome's first sum is the one at the start.
+  Outcome run(const ExecutionSpace& space, const FineEquations<Scalar>& equations,
+              std::span<const double> squares, double goal, Index max_iterations);
+
+  /// Summed over all groups and runs.
+  [[nodiscard]] Index iterations_done() const { return iterations_done_; }
+
+ private:
+  void iterate(const ExecutionSpace& space, const FineEquations<Scalar>& equations,
+               Index first_group, bool first_iteration, double goal);
+
+  Modes modes_;
+  int sign_;
+  ModeTable<Scalar> gaps_;
+  Window<Scalar> window_;
+  Multigrid<Scalar> multigrid_;
+  Kokkos::View<Scalar*, MemorySpace> storage_;
+  Planes<Scalar> z_;
+  Planes<Scalar> p_;
+  ModeTable<Scalar> step_;
+  ModeTable<double> rho_;
+  ModeTable<double> squares_;
+  Index iterations_done_ = 0;
+};
+
+}  // namespace stencilcg::modal

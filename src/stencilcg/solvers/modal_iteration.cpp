@@ -1,0 +1,93 @@
+#include "stencilcg/solvers/modal_iteration.hpp"
+
+#include <cmath>
+
+#include "stencilcg/grid/allocation.hpp"
+
+namespace stencilcg {
+namespace {
+
+template <class Scalar>
+Index planes_size(const Extents& extents) {
+  return modal::Planes<Scalar>::of(extents).size(modal::Modes::of<Scalar>(extents.zdim).groups());
+}
+
+}  // namespace
+
+template <class Scalar>
+ModalIteration<Scalar>::ModalIteration(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                                       const Survey& survey)
+    : a_(a),
+      modes_(modal::Modes::of<Scalar>(a.extents().zdim)),
+      cosines_(space, "stencilcg::modal::cosines", modes_, 0,
+               [&](Index mode) { return mode_cosine(mode, modes_.count); }),
+      transform_(modal::dense_transform_pays(a.extents())
+                     ? modal::dense_transform<Scalar>(space, a.extents())
+                     : modal::chirp_transform<Scalar>(space, a.extents())),
+      relaxation_(space, a.extents(), survey),
+      cg_(space, a, survey),
+      residual_(space, "stencilcg::modal::residual", a.extents()),
+      planes_(allocate_zeros<decltype(planes_)>(space, "stencilcg::modal::planes",
+                                                2 * planes_size<Scalar>(a.extents()))) {}
+
+template <class Scalar>
+double ModalIteration<Scalar>::bytes(const Extents& extents) {
+  const double transform = modal::dense_transform_pays(extents)
+                               ? modal::dense_transform_bytes(extents)
+                               : modal::chirp_transform_bytes(extents);
+  // Two sets of planes, and at most a quarter of one in partial sums.
+  const double planes = 2.25 * static_cast<double>(planes_size<Scalar>(extents)) * sizeof(Scalar);
+  return transform + planes + Field<Scalar>::bytes(extents) + modal::ModeCg<Scalar>::bytes(extents);
+}
+
+template <class Scalar>
+Status ModalIteration<Scalar>::run(const ExecutionSpace& space, const Goal& goal, double weight,
+                                   Field<Scalar>& x) {
+  if (!cg_.definite()) return Status::indefinite;
+  auto u = modal::Planes<Scalar>::of(a_.extents());
+  auto f = u;
+  u.data = planes_.data();
+  f.data = planes_.data() + planes_.size() / 2;
+  const modal::FineEquations<Scalar> equations{
+      {a_.columns().data(), u.width, cosines_.constants()}, u, f};
+  const double mode_goal =
+      goal.residual_norm * goal.residual_norm / static_cast<double>(modes_.count);
+
+  std::vector<double> squares;
+  typename modal::ModeCg<Scalar>::Outcome outcome;
+  goal.timed(space, "transform", [&] { transform_->to_modes(space, residual_, f); });
+  goal.timed(space, "relax", [&] { squares = relaxation_.run(space, equations, mode_goal); });
+  goal.timed(space, "multigrid", [&] {
+    outcome = cg_.run(space, equations, squares, mode_goal, goal.max_iterations - 1);
+  });
+  if (outcome.squares.empty()) return outcome.status;
+  goal.timed(space, "transform", [&] { transform_->add_from_modes(space, u, weight, x); });
+
+  ++runs_;
+  iterations_ += std::ssize(outcome.squares);
+  bool go_on = true;
+  for (const double square : outcome.squares) go_on = goal.record(std::sqrt(square)) && go_on;
+  return go_on ? outcome.status : Status::interrupted;
+}
+
+template <class Scalar>
+IterationCost ModalIteration<Scalar>::cost() const {
+  if (iterations_ == 0) return {0, 0};
+  const auto runs = static_cast<double>(runs_);
+  const auto zdim = static_cast<double>(modes_.count);
+  const auto groups = static_cast<double>(modes_.groups());
+  const double sweeps = static_cast<double>(relaxation_.half_sweeps_done()) / 2 / groups;
+  const double cycles = static_cast<double>(cg_.iterations_done()) / groups;
+  // A run has two transforms and two norms. Of a multigrid iteration, a third is CG's own.
+  const double transform =
+      modal::dense_transform_pays(a_.extents()) ? zdim : 20 * std::log2(2 * zdim);
+  const double flops = runs * (2 * transform + 19) + 19 * sweeps + 110 * cycles;
+  const double words = 9 * runs + 4 * sweeps + 30 * cycles;
+  return {flops / static_cast<double>(iterations_),
+          words * sizeof(Scalar) / static_cast<double>(iterations_)};
+}
+
+template class ModalIteration<float>;
+template class ModalIteration<double>;
+
+}  // namespace stencilcg

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+
+#include "stencilcg/modal/mode_cg.hpp"
+#include "stencilcg/modal/relaxation.hpp"
+#include "stencilcg/modal/sine_transform.hpp"
+#include "stencilcg/solvers/iteration.hpp"
+
+namespace stencilcg {
+
+/// Solves in the basis of the sines along k, where the system is one 2-D problem for each mode.
+/// Its first iteration is the relaxation of all modes; each further one is a step of multigrid CG
+/// on those that are left. The transform keeps norms, so the modes' residuals add up to the whole.
+template <class Scalar>
+class ModalIteration final : public Iteration<Scalar> {
+ public:
+  ModalIteration(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Survey& survey);
+
+  static double bytes(const Extents& extents);
+
+  Field<Scalar>& residual() override { return residual_; }
+  Status run(const ExecutionSpace& space, const Goal& goal, double weight,
+             Field<Scalar>& x) override;
+  [[nodiscard]] IterationCost cost() const override;
+
+ private:
+  ColumnStencil<Scalar> a_;
+  modal::Modes modes_;
+  modal::ModeTable<Scalar> cosines_;
+  std::unique_ptr<modal::SineTransform<Scalar>> transform_;
+  modal::Relaxation<Scalar> relaxation_;
+  modal::ModeCg<Scalar> cg_;
+  Field<Scalar> residual_;
+  Kokkos::View<Scalar*, MemorySpace> planes_;
+  Index runs_ = 0;
+  Index iterations_ = 0;
+};
+
+}  // namespace stencilcg
