@@ -39,6 +39,7 @@ add_library(
   compare/command.cpp
   compare/reports.cpp
   compare/solutions.cpp
+  json.cpp
   solve/command.cpp
   solve/progress.cpp
   solve/report.cpp
@@ -46,6 +47,8 @@ add_library(
   solve/summary.cpp)
 target_link_libraries(stencilcg_commands PUBLIC stencilcg_backend
                       PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+add_subdirectory(bench)
 
 add_executable(stencilcg_program main.cpp)
 target_link_libraries(stencilcg_program PRIVATE stencilcg_commands)

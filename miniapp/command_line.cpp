@@ -7,6 +7,7 @@
 #include <iterator>
 
 #include "miniapp/backend/runtime.hpp"
+#include "miniapp/bench/command_line.hpp"
 #include "miniapp/deck/convert.hpp"
 #include "miniapp/text.hpp"
 #include "stencilcg/grid/input_error.hpp"
@@ -108,6 +109,9 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
   const CLI::App* solve = add_solve(app, solve_arguments);
   CompareCommand compare_command;
   const CLI::App* compare = add_compare(app, compare_command);
+  BenchCommand bench_command;
+  bench_command.kokkos_flags = kokkos_flags;
+  const CLI::App* bench = add_bench(app, bench_command);
 
   try {
     app.parse(std::vector<std::string>(own.rbegin(), own.rend()));  // CLI11 takes them reversed
@@ -123,6 +127,7 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
     return SolveCommand{solve_arguments.deck, overrides(solve_arguments), kokkos_flags};
   }
   if (compare->parsed()) return compare_command;
+  if (bench->parsed()) return bench_command;
   throw InputError("a command is required, as in: stencilcg solve DECK; see stencilcg --help");
 }
 

@@ -4,6 +4,7 @@
 #include <variant>
 #include <vector>
 
+#include "miniapp/bench/command.hpp"
 #include "miniapp/compare/command.hpp"
 #include "miniapp/solve/command.hpp"
 
@@ -17,7 +18,8 @@ struct PrintCommand {
 struct KokkosHelpCommand {};
 
 /// Each has an overload of `ExitStatus run(const XCommand&)`, which main calls.
-using Command = std::variant<PrintCommand, KokkosHelpCommand, SolveCommand, CompareCommand>;
+using Command =
+    std::variant<PrintCommand, KokkosHelpCommand, SolveCommand, CompareCommand, BenchCommand>;
 
 /// Takes the arguments after the program's name. Throws InputError if they are wrong.
 Command parse_command_line(const std::vector<std::string>& arguments);

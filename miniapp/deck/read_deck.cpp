@@ -16,8 +16,6 @@ namespace {
 
 using Settings = std::map<std::string, Setting>;
 
-constexpr double default_f32_rtol = 1e-3;
-
 void require_known(const Setting& setting) {
   if (setting.key == "problem.fixed") setting.refuse("is not available: cells cannot be fixed");
   std::vector<std::string> keys;
@@ -100,7 +98,7 @@ Deck read_deck(const std::filesystem::path& file, const std::vector<Setting>& ov
   if (!deck.stencil && !deck.conductivity) deck.stencil = laplacian();
   if (deck.precision == Precision::f32) {
     require_f32_boundary(settings);
-    if (!settings.contains("solver.rtol")) deck.solver.rtol = default_f32_rtol;
+    if (!settings.contains("solver.rtol")) deck.solver.rtol = default_rtol(deck.precision);
   }
   return deck;
 }

@@ -2,15 +2,10 @@
 
 #include <sys/resource.h>
 
-#include <nlohmann/json.hpp>
-
-#include "miniapp/backend/runtime.hpp"
-#include "stencilcg/io/output_file.hpp"
+#include "miniapp/json.hpp"
 
 namespace stencilcg::miniapp {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr int schema_version = 1;
 
@@ -64,15 +59,6 @@ Json time_json(const Outcome& outcome) {
           {"steps_s", outcome.result.step_seconds}};
 }
 
-Json validation_json(const Outcome& outcome) {
-  Json json{{"passed", outcome.valid()}, {"checks", Json::object()}};
-  for (const Check& check : outcome.checks) {
-    json["checks"][check.name] = {
-        {"figure", check.figure}, {"threshold", check.threshold}, {"passed", check.passed}};
-  }
-  return json;
-}
-
 Json spectrum_json(const Spectrum& spectrum) {
   return {{"min", spectrum.min},
           {"max", spectrum.max},
@@ -89,7 +75,6 @@ Index peak_host_bytes() {
 
 Json report_json(const Deck& deck, const Outcome& outcome) {
   const SolveResult& result = outcome.result;
-  const BuildInfo build = build_info();
   Json json;
   json["schema_version"] = schema_version;
   json["status"] = name_of(result.status);
@@ -97,20 +82,14 @@ Json report_json(const Deck& deck, const Outcome& outcome) {
   json["restarts"] = result.restarts;
   json["preconditioner"] = name_of(outcome.preconditioner);
   json["solution_norm"] = outcome.solution_norm;
-  json["validation"] = validation_json(outcome);
+  json["validation"] = validation_json(outcome.checks);
   if (outcome.spectrum) json["spectrum"] = spectrum_json(*outcome.spectrum);
   json["time"] = time_json(outcome);
   json["rate"] = {{"gflop_per_s", giga_rate(outcome.iteration_cost.flops, deck, outcome)},
                   {"gb_per_s", giga_rate(outcome.iteration_cost.bytes, deck, outcome)}};
   json["memory"] = {{"peak_host_bytes", peak_host_bytes()},
                     {"planned_bytes", static_cast<Index>(outcome.planned_bytes)}};
-  json["backend"] = build.backend;
-  json["threads"] = outcome.threads;
-  json["ranks"] = 1;
-  json["build"] = {{"version", build.version},
-                   {"type", build.type},
-                   {"compiler", build.compiler},
-                   {"kokkos", build.kokkos}};
+  json.update(platform_json(outcome.threads));
   json["deck"] = deck_json(deck);
   json["residual"] = {{"relative", result.relative_residual},
                       {"rhs_norm", result.rhs_norm},
@@ -121,10 +100,7 @@ Json report_json(const Deck& deck, const Outcome& outcome) {
 }  // namespace
 
 void write_report(const Deck& deck, const Outcome& outcome) {
-  OutputFile file(deck.report);
-  // A path need not be UTF-8, but JSON must.
-  file.write(report_json(deck, outcome).dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
-  file.commit();
+  write_json(deck.report, report_json(deck, outcome));
 }
 
 }  // namespace stencilcg::miniapp

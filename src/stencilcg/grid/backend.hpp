@@ -47,4 +47,13 @@ class ProfilingRegion {
   ~ProfilingRegion() { Kokkos::Profiling::popRegion(); }
 };
 
+/// Host memory that a GPU reads and writes directly. Kokkos has a portable name for it from 4.0.
+#if KOKKOS_VERSION >= 40000
+using PinnedSpace = Kokkos::SharedHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_CUDA)
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
 }  // namespace stencilcg

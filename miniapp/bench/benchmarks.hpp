@@ -1,0 +1,53 @@
+#pragma once
+
+// Each benchmark is a struct of options and a `run_benchmark` here, an `add_options` and one line
+// of add_bench in command_line.cpp, and its kernels in timed/.
+
+#include <optional>
+
+#include "miniapp/bench/timed/memory.hpp"
+#include "miniapp/bench/timed/solvers.hpp"
+
+namespace stencilcg::miniapp {
+
+struct Session;
+
+/// The size of an array that is well past the caches, in MiB.
+inline constexpr Index default_array_mib = 512;
+
+struct MemoryBenchmark {
+  Index array_mib = default_array_mib;
+  std::vector<Element> elements{Element::f64};
+};
+
+/// The systems to solve: one for each combination.
+struct Systems {
+  std::vector<Extents> grids;
+  std::vector<std::string> problems;
+  std::vector<Rhs> rhs;
+  std::vector<Preconditioner> preconditioners;
+  std::vector<Precision> precisions{Precision::f64};
+  Control control = Control::device;
+
+  /// Problems vary fastest. The solver's options that are not listed here have their defaults.
+  [[nodiscard]] std::vector<Case> cases() const;
+};
+
+struct CgBenchmark {
+  Systems systems{{{128, 128, 128}}, {"poisson"}, {Rhs::random}, {Preconditioner::none}};
+  Index iterations = 60;
+  bool csr = false;
+  Index array_mib = default_array_mib;
+};
+
+struct SolveBenchmark {
+  Systems systems{{{64, 64, 64}}, problem_names(), {Rhs::ones}, {Preconditioner::automatic}};
+  std::optional<double> rtol;
+  Index max_iterations = SolverOptions{}.max_iterations;
+};
+
+void run_benchmark(const MemoryBenchmark& options, Session& session);
+void run_benchmark(const CgBenchmark& options, Session& session);
+void run_benchmark(const SolveBenchmark& options, Session& session);
+
+}  // namespace stencilcg::miniapp

@@ -1,0 +1,32 @@
+#include "miniapp/bench/command.hpp"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "miniapp/backend/runtime.hpp"
+#include "miniapp/bench/session.hpp"
+#include "stencilcg/io/output_file.hpp"
+
+namespace stencilcg::miniapp {
+
+ExitStatus run(const BenchCommand& command) {
+  if (!command.report.empty()) require_writable(command.report);
+  const Runtime runtime(command.kokkos_flags);
+  std::cout << fmt::format("bench {} on {}, {} thread{}\n", command.name, build_info().backend,
+                           runtime.threads(), runtime.threads() == 1 ? "" : "s");
+
+  const Repeats& repeats = command.repeats;
+  Session session{repeats, {{"schema_version", 1}, {"benchmark", command.name}, {"valid", false}}};
+  session.report.update(platform_json(runtime.threads()));
+  session.report["repeats"] = {
+      {"warmups", repeats.warmups}, {"count", repeats.count}, {"seconds", repeats.seconds}};
+  command.benchmark(session);
+
+  session.report["valid"] = session.valid;
+  if (!command.report.empty()) write_json(command.report, session.report);
+  std::cout << (session.valid ? "\nVALID\n" : "\nINVALID\n");
+  return session.valid ? ExitStatus::success : ExitStatus::failure;
+}
+
+}  // namespace stencilcg::miniapp

@@ -1,0 +1,162 @@
+#include "miniapp/bench/command_line.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+#include <memory>
+
+#include "miniapp/bench/benchmarks.hpp"
+#include "stencilcg/grid/input_error.hpp"
+
+namespace stencilcg::miniapp {
+namespace {
+
+/// Unlike CLI::Range, it refuses NaN.
+CLI::Validator between(double least, double most) {
+  const auto check = [=](const std::string& text) {
+    double value = 0;
+    const bool fits = CLI::detail::lexical_cast(text, value) && value >= least && value <= most;
+    return fits ? "" : fmt::format("{} is not a number from {} to {}", text, least, most);
+  };
+  return {check, ""};
+}
+
+template <class Number>
+CLI::Option* add_number(CLI::App& app, const std::string& flag, Number& number, double least,
+                        double most, const std::string& help) {
+  return app.add_option(flag, number, help)->check(between(least, most))->capture_default_str();
+}
+
+Extents parse_size(const std::string& text) {
+  std::vector<Index> sizes;
+  bool numbers = !text.ends_with('x');
+  for (const std::string& part : CLI::detail::split(text, 'x')) {
+    const char* const end = part.data() + part.size();
+    const auto [stop, error] = std::from_chars(part.data(), end, sizes.emplace_back());
+    numbers = numbers && stop == end && error == std::errc{};
+  }
+  if (sizes.size() == 1) sizes = {sizes[0], sizes[0], sizes[0]};
+  if (!numbers || sizes.size() != 3) {
+    throw InputError("--size takes N or HxWxZ, such as 64 or 64x48x40, not " + text);
+  }
+  const Extents grid{sizes[0], sizes[1], sizes[2]};
+  require_valid(grid);
+  return grid;
+}
+
+template <class Enum>
+std::vector<std::string> name_list(const std::vector<Enum>& values) {
+  std::vector<std::string> list(values.size());
+  std::ranges::transform(values, list.begin(), name_of<Enum>);
+  return list;
+}
+
+template <class Enum>
+std::vector<Enum> every() {
+  std::vector<Enum> values;
+  for (const auto& [name, value] : names(Enum{})) values.push_back(value);
+  return values;
+}
+
+/// `name` must be one of the enumeration's.
+template <class Enum>
+Enum named(const std::string& name) {
+  const Names<Enum> choices = names(Enum{});
+  return std::ranges::find(choices, name, &Names<Enum>::value_type::first)->second;
+}
+
+/// An option whose values, with spaces or commas between them, replace those of `list`.
+template <class Value, class Parse>
+CLI::Option* add_list(CLI::App& app, const std::string& flag, std::vector<Value>& list, Parse parse,
+                      const std::string& help) {
+  const auto store = [&list, parse](const std::vector<std::string>& texts) {
+    list.resize(texts.size());
+    std::ranges::transform(texts, list.begin(), parse);
+  };
+  return app.add_option_function<std::vector<std::string>>(flag, store, help)->delimiter(',');
+}
+
+template <class Enum>
+void add_choices(CLI::App& app, const std::string& flag, std::vector<Enum>& chosen,
+                 const std::string& help, const std::vector<Enum>& allowed = every<Enum>()) {
+  add_list(app, flag, chosen, named<Enum>, help)
+      ->check(CLI::IsMember(name_list(allowed)))
+      ->default_str(name_list(chosen).front());
+}
+
+void add_systems(CLI::App& app, Systems& systems, const std::vector<Preconditioner>& allowed) {
+  add_list(app, "--size", systems.grids, parse_size, "Grids")
+      ->type_name("N|HxWxZ")
+      ->default_str(std::to_string(systems.grids.front().zdim));
+  add_choices(app, "--precision", systems.precisions, "Precisions");
+  add_list(app, "--problem", systems.problems, std::identity{}, "Operators")
+      ->check(CLI::IsMember(problem_names()))
+      ->default_str(systems.problems.size() == 1 ? systems.problems.front() : "all");
+  add_choices(app, "--rhs", systems.rhs, "Right-hand sides");
+  add_choices(app, "--preconditioner", systems.preconditioners, "Preconditioners", allowed);
+  app.add_option_function<std::string>(
+         "--control", [&](const std::string& name) { systems.control = named<Control>(name); },
+         "Where convergence is tested")
+      ->check(CLI::IsMember(name_list(every<Control>())))
+      ->default_str(std::string(name_of(systems.control)));
+}
+
+void add_array_size(CLI::App& app, Index& mib) {
+  add_number(app, "--array-mib", mib, 1, 1 << 20, "MiB in each array of a bandwidth measurement");
+}
+
+void add_options(CLI::App& app, MemoryBenchmark& options) {
+  add_array_size(app, options.array_mib);
+  add_choices(app, "--type", options.elements, "Element types");
+}
+
+void add_options(CLI::App& app, CgBenchmark& options) {
+  add_systems(app, options.systems, {Preconditioner::none, Preconditioner::jacobi});
+  add_number(app, "--iterations", options.iterations, min_timed_iterations, 1e6,
+             "Iterations of the long solve");
+  app.add_flag("--csr", options.csr, "Also time the textbook's CG on a Kokkos Kernels matrix");
+  add_array_size(app, options.array_mib);
+}
+
+void add_options(CLI::App& app, SolveBenchmark& options) {
+  add_systems(app, options.systems, every<Preconditioner>());
+  app.add_option("--rtol", options.rtol, "The tolerance; by default 1e-8, or 1e-3 in f32")
+      ->check(between(0, 1));
+  add_number(app, "--max-iterations", options.max_iterations, 1, 1e9, "The most in one solve");
+}
+
+template <class Options>
+void add_benchmark(CLI::App& bench, BenchCommand& command, const std::string& name,
+                   const std::string& description) {
+  CLI::App& app = *bench.add_subcommand(name, description);
+  const auto options = std::make_shared<Options>();
+  add_options(app, *options);
+  Repeats& repeats = command.repeats;
+  add_number(app, "--warmups", repeats.warmups, 0, max_repeats, "Runs before the timed ones");
+  const CLI::Option* count =
+      add_number(app, "--repeats", repeats.count, 1, max_repeats, "The least number of timed runs");
+  const CLI::Option* seconds = add_number(app, "--seconds", repeats.seconds, 0, 86400,
+                                          "The least time to spend on each row's runs");
+  app.add_option_function<std::string>(
+         "--report", [&](const std::string& path) { command.report = path; }, "Write a JSON report")
+      ->type_name("FILE");
+  app.callback([=, &command] {
+    if (count->empty() && !seconds->empty()) command.repeats.count = 1;
+    command.name = name;
+    command.benchmark = [options](Session& session) { run_benchmark(*options, session); };
+  });
+}
+
+}  // namespace
+
+CLI::App* add_bench(CLI::App& app, BenchCommand& command) {
+  CLI::App* bench = app.add_subcommand("bench", "Run a benchmark")->require_subcommand(1);
+  add_benchmark<CgBenchmark>(*bench, command, "cg", "Rate an iteration of conjugate gradients");
+  add_benchmark<SolveBenchmark>(*bench, command, "solve", "Time whole solves, with their set-up");
+  add_benchmark<MemoryBenchmark>(*bench, command, "memory", "Measure bandwidths and latencies");
+  return bench;
+}
+
+}  // namespace stencilcg::miniapp

@@ -1,0 +1,82 @@
+#pragma once
+
+// Timings of solvers. This header includes no Kokkos, but timing needs a live Runtime.
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "miniapp/bench/statistics.hpp"
+#include "miniapp/deck/choices.hpp"
+#include "stencilcg/validation/check.hpp"
+
+namespace stencilcg::miniapp {
+
+enum class Rhs : std::uint8_t { ones, random };
+
+inline Names<Rhs> names(Rhs /*type*/) { return {{"ones", Rhs::ones}, {"random", Rhs::random}}; }
+
+std::vector<std::string> problem_names();
+
+/// A system, to be solved from x = 0.
+struct Case {
+  Extents grid;
+  Precision precision;
+  std::string problem;
+  Rhs rhs;
+  SolverOptions solver;
+};
+
+/// Throws InputError unless there is the memory to time the case.
+void require_room(const Case& job, bool with_csr);
+
+/// The checks of full validation.
+std::vector<Check> validate_case(const Case& job);
+
+inline constexpr Index min_timed_iterations = 3;
+
+/// The length of the solve whose time is taken off a long one's. Both are odd or both even, since
+/// the fused iteration updates x in pairs of steps.
+constexpr Index short_iterations(Index long_iterations) {
+  const Index sixth = std::max<Index>(long_iterations / 6, 1);
+  return sixth + (long_iterations - sixth) % 2;
+}
+
+struct CgTiming {
+  Spread seconds;    ///< of one iteration
+  Index iterations;  ///< of the long solve
+  double relative_residual;
+  IterationCost cost;
+  std::vector<Check> checks;
+};
+
+/// The long solve has `job.solver.max_iterations`, or fewer if it would reach rounding level.
+/// Throws InputError if that leaves too few.
+CgTiming time_cg(const Case& job, const Repeats& repeats);
+
+struct CsrTiming {
+  Spread seconds;            ///< of one iteration
+  double relative_residual;  ///< the iteration's own
+};
+
+CsrTiming time_csr_cg(const Case& job, Index iterations, const Repeats& repeats);
+
+struct SolveSeconds {
+  double setup;
+  double solve;
+
+  [[nodiscard]] double total() const { return setup + solve; }
+};
+
+struct SolveTiming {
+  SolveSeconds cold;  ///< the first run, which is not in the spreads
+  Spread setup, solve, total;
+  SolveResult result;
+  Preconditioner preconditioner;  ///< the one in force
+  std::vector<Check> checks;
+};
+
+/// The cold run is always made, and is the first of the warm-ups.
+SolveTiming time_solve(const Case& job, const Repeats& repeats);
+
+}  // namespace stencilcg::miniapp

@@ -1,0 +1,31 @@
+#include "miniapp/bench/timed/system.hpp"
+
+#include "stencilcg/grid/memory.hpp"
+#include "stencilcg/validation/reference_cg.hpp"
+
+namespace stencilcg::miniapp {
+namespace {
+
+template <class Scalar>
+MemoryNeed memory_need(const Case& job, bool with_csr) {
+  const double field = Field<Scalar>::bytes(job.grid);
+  const double coefficients = ColumnStencil<Scalar>::bytes(job.grid);
+  const double conductivity = static_cast<double>(job.grid.columns()) * sizeof(double);
+  double work = Solver<Scalar>::bytes(job.grid, job.solver);
+  if (with_csr) {
+    constexpr int vectors = 2 + ReferenceCg<Scalar>::vector_count;
+    work = std::max(work, Csr<Scalar>::bytes(job.grid) + vectors * field);
+  }
+  return {coefficients + 2 * field + work, on_gpu ? coefficients + conductivity : 0};
+}
+
+}  // namespace
+
+std::vector<std::string> problem_names() { return benchmark_problem_names(); }
+
+void require_room(const Case& job, bool with_csr) {
+  require_memory(job.precision == Precision::f32 ? memory_need<float>(job, with_csr)
+                                                 : memory_need<double>(job, with_csr));
+}
+
+}  // namespace stencilcg::miniapp

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "miniapp/bench/timed/clock.hpp"
+#include "miniapp/bench/timed/solvers.hpp"
+#include "stencilcg/operators/benchmark_problems.hpp"
+#include "stencilcg/solvers/solver.hpp"
+
+namespace stencilcg::miniapp {
+
+/// A case in the back end's memory.
+template <class Scalar>
+struct System {
+  ExecutionSpace space;
+  ColumnStencil<Scalar> a;
+  Field<Scalar> b;
+  Field<Scalar> x;
+  SolveResult result;  ///< of the latest solve
+
+  explicit System(const Case& job)
+      : a(space, job.grid, benchmark_problem(job.problem, job.grid)),
+        b(benchmark_rhs<Scalar>(space, job.grid, job.rhs == Rhs::random)),
+        x(space, "stencilcg::x", job.grid) {}
+
+  /// Solves from x = 0, and returns the seconds that it took.
+  double solve(Solver<Scalar>& solver) {
+    x.set_zero(space);
+    return fenced_seconds(space, [&] { result = solver.solve(space, b, x); });
+  }
+};
+
+}  // namespace stencilcg::miniapp

@@ -1,0 +1,37 @@
+#include "miniapp/json.hpp"
+
+#include "miniapp/backend/runtime.hpp"
+#include "stencilcg/io/output_file.hpp"
+
+namespace stencilcg::miniapp {
+
+Json platform_json(int threads) {
+  const BuildInfo build = build_info();
+  return {{"backend", build.backend},
+          {"threads", threads},
+          {"ranks", 1},
+          {"build",
+           {{"version", build.version},
+            {"type", build.type},
+            {"compiler", build.compiler},
+            {"kokkos", build.kokkos}}}};
+}
+
+Json validation_json(const std::vector<Check>& checks) {
+  Json json{{"passed", true}, {"checks", Json::object()}};
+  for (const Check& check : checks) {
+    if (!check.passed) json["passed"] = false;
+    json["checks"][check.name] = {
+        {"figure", check.figure}, {"threshold", check.threshold}, {"passed", check.passed}};
+  }
+  return json;
+}
+
+void write_json(const std::filesystem::path& path, const Json& json) {
+  OutputFile file(path);
+  // A path need not be UTF-8, but JSON must.
+  file.write(json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  file.commit();
+}
+
+}  // namespace stencilcg::miniapp

@@ -1,0 +1,22 @@
+#pragma once
+
+// What the reports of all commands share.
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <vector>
+
+#include "stencilcg/validation/check.hpp"
+
+namespace stencilcg::miniapp {
+
+using Json = nlohmann::ordered_json;
+
+/// The keys `backend`, `threads`, `ranks` and `build`.
+Json platform_json(int threads);
+
+Json validation_json(const std::vector<Check>& checks);
+
+void write_json(const std::filesystem::path& path, const Json& json);
+
+}  // namespace stencilcg::miniapp

@@ -1,0 +1,81 @@
+"""Timings, and the table that sets them side by side."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+SOLVE_RTOL = 1e-8
+
+# How far the relative residuals of two right CGs may be apart: of themselves, and of |b|.
+CG_TOLERANCES = {"f32": (1e-2, 1e-4), "f64": (1e-6, 1e-13)}
+
+
+class Case(NamedTuple):
+    n: int
+    precision: str
+    problem: str
+    rhs: str
+
+    def __str__(self) -> str:
+        return ":".join(map(str, self))
+
+
+@dataclass(frozen=True)
+class Timing:
+    seconds: float
+    iterations: int
+    relative_residual: float
+    setting: str
+
+
+@dataclass(frozen=True)
+class Row:
+    mode: str
+    case: Case
+    peer: str
+    ours: Timing
+    theirs: Timing
+
+    @property
+    def ratio(self) -> float:
+        return self.theirs.seconds / self.ours.seconds
+
+    @property
+    def agrees(self) -> bool:
+        ours, theirs = self.ours.relative_residual, self.theirs.relative_residual
+        if self.mode == "solve":
+            # A peer stops on its own residual, which rounding may leave a little below the true one.
+            return ours <= SOLVE_RTOL and theirs <= 2 * SOLVE_RTOL
+        relative, absolute = CG_TOLERANCES[self.case.precision]
+        return math.isclose(ours, theirs, rel_tol=relative, abs_tol=absolute)
+
+
+def print_cells(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_headings(mode: str) -> None:
+    unit = "µs" if mode == "cg" else "ms"
+    names = ["grid", "precision", "problem", "b", "peer", f"ours, {unit}", f"peer, {unit}", "ratio"]
+    print_cells(*names, "iterations", "residuals", "agree")
+    print_cells(*["---"] * 5, *["---:"] * 3, *["---"] * 3)
+
+
+def figure(value: float) -> str:
+    return f"{value:.0f}" if value >= 1000 else f"{value:.4g}"
+
+
+def print_row(row: Row) -> None:
+    ours, theirs = row.ours, row.theirs
+    scale = 1e6 if row.mode == "cg" else 1e3
+    print_cells(
+        f"{row.case.n}³",
+        *row.case[1:],
+        f"{row.peer} ({theirs.setting})",
+        figure(ours.seconds * scale),
+        figure(theirs.seconds * scale),
+        f"{row.ratio:.2f}",
+        f"{ours.iterations}, {theirs.iterations}",
+        f"{ours.relative_residual:.4e}, {theirs.relative_residual:.4e}",
+        "yes" if row.agrees else "**NO**",
+    )
