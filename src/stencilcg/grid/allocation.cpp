@@ -19,8 +19,7 @@ void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t
 template <class Scalar>
 void set_zero(const ExecutionSpace& space, Scalar* values, Index count) {
   Kokkos::parallel_for(
-      "stencilcg::set_zero",
-      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>(space, 0, count),
+      "stencilcg::set_zero", RangePolicy(space, 0, count),
       KOKKOS_LAMBDA(Index n) { values[n] = 0; });
 }
 

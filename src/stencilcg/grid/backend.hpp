@@ -3,6 +3,7 @@
 // The back end that the library is built for, and all that differs between Kokkos versions.
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
 
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
 #define STENCILCG_GPU
@@ -11,17 +12,12 @@
 /// For the pieces of a kernel's inner loop. Kokkos 3.4 does not force inlining with GCC.
 #define STENCILCG_INLINE __attribute__((always_inline)) KOKKOS_INLINE_FUNCTION
 
-/// Host-only code in a function compiled for both sides. Kokkos has its own from 3.6.
-#ifdef KOKKOS_IF_ON_HOST
-#define STENCILCG_ON_HOST(...) KOKKOS_IF_ON_HOST((__VA_ARGS__))
-#else
-#define STENCILCG_ON_HOST(...) __VA_ARGS__
-#endif
-
 namespace stencilcg {
 
 using ExecutionSpace = Kokkos::DefaultExecutionSpace;
 using MemorySpace = ExecutionSpace::memory_space;
+using RangePolicy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<std::int64_t>>;
+using Team = Kokkos::TeamPolicy<ExecutionSpace>::member_type;
 
 #ifdef STENCILCG_GPU
 inline constexpr bool on_gpu = true;

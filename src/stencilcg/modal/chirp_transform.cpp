@@ -14,7 +14,6 @@ namespace {
 
 using Complex = Kokkos::complex<double>;
 using Sequence = Kokkos::View<Complex*, MemorySpace>;
-using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>;
 
 Index fft_length(const Extents& extents) {
   return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(2 * extents.zdim)));
@@ -34,7 +33,7 @@ template <bool Inverse>
 void butterflies(const ExecutionSpace& space, Complex* values, Index count, const Complex* twiddles,
                  Index span) {
   Kokkos::parallel_for(
-      "stencilcg::modal::butterflies", Policy(space, 0, count / 2), KOKKOS_LAMBDA(Index n) {
+      "stencilcg::modal::butterflies", RangePolicy(space, 0, count / 2), KOKKOS_LAMBDA(Index n) {
         const Index within = n & (span - 1);
         Complex* const low = values + 2 * n - within;
         const Complex twiddle = twiddles[span + within];
@@ -113,7 +112,7 @@ void fill(const ExecutionSpace& space, const Plan& plan) {
   Complex* const filter = plan.filter.data();
   const double scale = std::sqrt(2 / static_cast<double>(zdim + 1)) / static_cast<double>(length);
   Kokkos::parallel_for(
-      "stencilcg::modal::plan_chirp", Policy(space, 0, length), KOKKOS_LAMBDA(Index n) {
+      "stencilcg::modal::plan_chirp", RangePolicy(space, 0, length), KOKKOS_LAMBDA(Index n) {
         const Index distance = n < length - n ? n : length - n;
         chirp[n] =
             unit(std::numbers::pi * static_cast<double>(distance * distance % (4 * zdim + 4)) /
@@ -138,19 +137,19 @@ void transform_batch(const ExecutionSpace& space, const Plan& plan, const Direct
   const Complex* const filter = plan.filter.data();
   Complex* const work = plan.work.data();
   Kokkos::parallel_for(
-      "stencilcg::modal::chirp_in", Policy(space, 0, count), KOKKOS_LAMBDA(Index n) {
+      "stencilcg::modal::chirp_in", RangePolicy(space, 0, count), KOKKOS_LAMBDA(Index n) {
         const Index k = n & (length - 1);
         work[n] = k < zdim ? direction.load(first + n / length, k) * chirp[k + 1] : Complex();
       });
   fft(space, work, count, plan.twiddles);
   Kokkos::parallel_for(
-      "stencilcg::modal::convolve", Policy(space, 0, count),
+      "stencilcg::modal::convolve", RangePolicy(space, 0, count),
       KOKKOS_LAMBDA(Index n) { work[n] *= filter[n & (length - 1)]; });
   for (Index span = 1; span < length; span *= 2) {
     butterflies<true>(space, work, count, plan.twiddles.data(), span);
   }
   Kokkos::parallel_for(
-      "stencilcg::modal::chirp_out", Policy(space, 0, columns * zdim), KOKKOS_LAMBDA(Index n) {
+      "stencilcg::modal::chirp_out", RangePolicy(space, 0, columns * zdim), KOKKOS_LAMBDA(Index n) {
         const Index k = n % zdim;
         direction.store(first + n / zdim, k, (chirp[k + 1] * work[n / zdim * length + k]).imag());
       });

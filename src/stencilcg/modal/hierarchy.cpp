@@ -6,8 +6,6 @@
 namespace stencilcg::modal {
 namespace {
 
-using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>;
-
 template <class Scalar>
 Index fine_points(const CoarseLevel<Scalar>& level) {
   return Index{level.to_finer.along_i.fine} * level.to_finer.along_j.fine;
@@ -41,9 +39,9 @@ std::vector<CoarseLevel<Scalar>> plan_levels(const Extents& grid, const Survey& 
 
 template <class Scalar, class Boxes>
 void coarsen(const ExecutionSpace& space, const Boxes& fine, const CoarseLevel<Scalar>& level) {
-  Kokkos::parallel_for("stencilcg::modal::weights", Policy(space, 0, fine_points(level)),
+  Kokkos::parallel_for("stencilcg::modal::weights", RangePolicy(space, 0, fine_points(level)),
                        FindWeights<Scalar, Boxes>{fine, level.to_finer});
-  Kokkos::parallel_for("stencilcg::modal::galerkin", Policy(space, 0, coarse_points(level)),
+  Kokkos::parallel_for("stencilcg::modal::galerkin", RangePolicy(space, 0, coarse_points(level)),
                        GalerkinProduct<Scalar, Boxes>{fine, level});
 }
 
@@ -51,7 +49,7 @@ template <class Scalar>
 bool all_have_sign(const ExecutionSpace& space, const Box<Scalar>* boxes, Index count, int sign) {
   Index wrong = 0;
   Kokkos::parallel_reduce(
-      "stencilcg::modal::check_diagonals", Policy(space, 0, count),
+      "stencilcg::modal::check_diagonals", RangePolicy(space, 0, count),
       KOKKOS_LAMBDA(Index n, Index & partial) {
         partial += static_cast<Scalar>(sign) * boxes[n].couplings[1][1] > 0 ? 0 : 1;
       },

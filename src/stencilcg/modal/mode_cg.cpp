@@ -191,10 +191,6 @@ typename ModeCg<Scalar>::Outcome ModeCg<Scalar>::run(const ExecutionSpace& space
     }
     if (!groups.empty()) outcome.status = Status::max_iterations;
   }
-  if (getenv("TRACE")) {
-    for (auto& h : histories) printf("%d ", int(h.size() - 1));
-    puts("");
-  }
 
   // The modes iterate side by side as far as the caller can tell.
   const auto by_length = [](const auto& a, const auto& b) { return a.size() < b.size(); };

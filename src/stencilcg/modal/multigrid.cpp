@@ -8,8 +8,6 @@
 namespace stencilcg::modal {
 namespace {
 
-using Team = Kokkos::TeamPolicy<ExecutionSpace>::member_type;
-
 /// Levels with no more points than this are not worth a launch for each step.
 constexpr Index small_level_points = on_gpu ? 512 : 1024;
 
@@ -20,10 +18,8 @@ struct Launches {
   const Window<Scalar>& window;
 
   template <class Kernel>
-  KOKKOS_INLINE_FUNCTION void operator()([[maybe_unused]] const char* label,
-                                         [[maybe_unused]] const Lattice& lattice,
-                                         [[maybe_unused]] const Kernel& kernel) const {
-    STENCILCG_ON_HOST(window.for_each(space, label, lattice, kernel);)
+  void operator()(const char* label, const Lattice& lattice, const Kernel& kernel) const {
+    window.for_each(space, label, lattice, kernel);
   }
 };
 
@@ -46,9 +42,11 @@ struct WithinTeam {
   }
 };
 
+// The two legs are constexpr only so that each may run on whichever side its `run` does.
+
 /// Smooths a level whose smoothing has started, and starts the next.
 template <class Run, class Fine, class Scalar>
-KOKKOS_INLINE_FUNCTION void descend(const Run& run, const LevelPair<Fine, Scalar>& pair) {
+constexpr void descend(const Run& run, const LevelPair<Fine, Scalar>& pair) {
   for (int colour = 1; colour < Colours<Fine>::count; ++colour) {
     run("stencilcg::modal::smooth", Colours<Fine>::lattice(pair.fine, colour),
         Smooth<Fine>{pair.fine});
@@ -60,7 +58,7 @@ KOKKOS_INLINE_FUNCTION void descend(const Run& run, const LevelPair<Fine, Scalar
 }
 
 template <class Run, class Fine, class Scalar>
-KOKKOS_INLINE_FUNCTION void ascend(const Run& run, const LevelPair<Fine, Scalar>& pair) {
+constexpr void ascend(const Run& run, const LevelPair<Fine, Scalar>& pair) {
   run("stencilcg::modal::interpolate", Colours<Fine>::before_last(pair.fine),
       Interpolate<Fine, Scalar>{pair});
   for (int colour = Colours<Fine>::count - 1; colour >= 0; --colour) {

@@ -55,8 +55,6 @@ STENCILCG_INLINE void multiply_tile(const Scalar* a, int a_stride, const Scalar*
   }
 }
 
-using Team = Kokkos::TeamPolicy<ExecutionSpace>::member_type;
-
 template <class Value>
 STENCILCG_INLINE Value* take_scratch(const Team& team, Index count) {
   return static_cast<Value*>(

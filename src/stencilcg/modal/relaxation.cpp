@@ -141,10 +141,6 @@ void Relaxation<Scalar>::run_window(const ExecutionSpace& space,
   window_.sum(space, "stencilcg::modal::residual", plane,
               KeepResidual<Scalar>{equations, squares_.values()});
   squares_.download(space);
-  if (getenv("TRACE"))
-    for (int g = 0; g < count; ++g)
-      printf("[%d %.2g]", needed[g],
-             std::sqrt(*std::max_element(squares_[g].begin(), squares_[g].end()) / goal));
 }
 
 template <class Scalar>

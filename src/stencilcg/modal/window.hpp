@@ -102,8 +102,7 @@ struct FinishSums {
   int patches;
   const double* partial;
 
-  KOKKOS_INLINE_FUNCTION void operator()(
-      const Kokkos::TeamPolicy<ExecutionSpace>::member_type& team) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
     const int mode = team.league_rank();
     const double* const terms = partial + Index{mode} * patches;
     double sum = 0;
@@ -170,8 +169,7 @@ class Window {
     modes_.with_lanes<Scalar>([&](auto lanes) {
       constexpr int lane_count = decltype(lanes)::value;
       const int packs = modes_.group_size / lane_count;
-      const Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>> items(
-          space, 0, Index{count_} * patches.count * packs);
+      const RangePolicy items(space, 0, Index{count_} * patches.count * packs);
       Kokkos::parallel_for(label, items,
                            detail::PatchWalk<Scalar, lane_count, Sums, Kernel>{
                                kernel, patches, selected(), packs, partial_.data()});

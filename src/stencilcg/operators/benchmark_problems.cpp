@@ -135,9 +135,7 @@ Field<Scalar> benchmark_rhs(const ExecutionSpace& space, const Extents& extents,
   Field<Scalar> b(space, "stencilcg::b", extents);
   const auto cells = b.cells();
   Kokkos::parallel_for(
-      "stencilcg::benchmark_rhs",
-      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>(space, 0, extents.cells()),
-      KOKKOS_LAMBDA(Index n) {
+      "stencilcg::benchmark_rhs", RangePolicy(space, 0, extents.cells()), KOKKOS_LAMBDA(Index n) {
         const Index column = n / extents.zdim;
         cells(column / extents.width, column % extents.width, n % extents.zdim) =
             static_cast<Scalar>(random ? noise(n) : 1);

@@ -11,8 +11,7 @@ void move_boundary_to_rhs(const ExecutionSpace& space, const ColumnStencil<Scala
   const auto columns = a.columns();
   const auto cells = b.cells();
   Kokkos::parallel_for(
-      "stencilcg::move_boundary_to_rhs",
-      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>(space, 0, grid.columns()),
+      "stencilcg::move_boundary_to_rhs", RangePolicy(space, 0, grid.columns()),
       KOKKOS_LAMBDA(Index column) {
         const Index i = column / grid.width;
         const Index j = column % grid.width;

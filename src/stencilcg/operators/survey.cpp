@@ -8,8 +8,6 @@
 namespace stencilcg {
 namespace {
 
-using Policy = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>;
-
 /// Each smooth field is flat or arched along i, and flat or arched along j.
 constexpr int smooth_fields = 4;
 
@@ -28,7 +26,7 @@ ColumnSums add_up(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, d
   const double unit = 1 / std::max(a.centres().max, -a.centres().min);
   ColumnSums sums;
   Kokkos::parallel_reduce(
-      "stencilcg::survey::sums", Policy(space, 0, grid.columns()),
+      "stencilcg::survey::sums", RangePolicy(space, 0, grid.columns()),
       KOKKOS_LAMBDA(Index column, ColumnSums & partial) {
         const Index i = column / grid.width;
         const Index j = column % grid.width;
@@ -77,7 +75,7 @@ Bounds find_bounds(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
   const double sign = a.centres().sign();
   Bounds bounds;
   Kokkos::parallel_reduce(
-      "stencilcg::survey::bounds", Policy(space, 0, grid.columns()),
+      "stencilcg::survey::bounds", RangePolicy(space, 0, grid.columns()),
       KOKKOS_LAMBDA(Index column, Bounds & partial) {
         const Index i = column / grid.width;
         const Index j = column % grid.width;

@@ -24,8 +24,7 @@ Index first_failure(const ExecutionSpace& space, const ColumnStencil<Scalar>& a)
   const auto columns = a.columns();
   Index first = 0;
   Kokkos::parallel_reduce(
-      "stencilcg::find_asymmetry",
-      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>(space, 0, grid.columns()),
+      "stencilcg::find_asymmetry", RangePolicy(space, 0, grid.columns()),
       KOKKOS_LAMBDA(Index column, Index & least) {
         const Index i = column / grid.width;
         const Index j = column % grid.width;

@@ -8,11 +8,11 @@
 
 namespace stencilcg::detail {
 
-template <int Lanes, int Slots, class Kernel, int XT, int XB, int Early>
+template <int Lanes, int Slots, class Kernel>
 struct ChainedSweep {
   // Two such teams fill a multiprocessor's registers, and one computes while the other waits.
-  static constexpr int team_size = XT;
-  static constexpr int teams_per_multiprocessor = XB;
+  static constexpr int team_size = 256;
+  static constexpr int teams_per_multiprocessor = 2;
   using Real = typename Kernel::Real;
   using value_type = Totals<Kernel::sum_count>;
 
@@ -34,7 +34,7 @@ struct ChainedSweep {
         static_cast<Real*>(team.team_shmem().get_shmem_aligned(scratch_bytes(), max_pack_bytes));
     Sums<Kernel::sum_count, Lanes> sums(totals);
     for (int to_older = scratch_row; !march.done(); to_older = -to_older) {
-      march.template step<Early>(kernel, newer, newer + to_older, sums);
+      march.step(kernel, newer, newer + to_older, sums);
       team.team_barrier();
       newer += to_older;
     }
@@ -47,10 +47,10 @@ struct ChainedSweep {
   }
 };
 
-template <int Lanes, int Slots, int XT, int XB, int Early, class Kernel>
+template <int Lanes, int Slots, class Kernel>
 void launch_chained_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
                           const Kernel& kernel) {
-  using Sweep = ChainedSweep<Lanes, Slots, Kernel, XT, XB, Early>;
+  using Sweep = ChainedSweep<Lanes, Slots, Kernel>;
   using Bounds = Kokkos::LaunchBounds<Sweep::team_size, Sweep::teams_per_multiprocessor>;
   using Result = Kokkos::View<typename Sweep::value_type, MemorySpace, Kokkos::MemoryUnmanaged>;
   constexpr int threads_per_multiprocessor = 2048;
@@ -65,22 +65,15 @@ void launch_chained_sweep(const ExecutionSpace& space, const char* label, const 
 template <int Lanes, class Kernel>
 void run_chained_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
                        const Kernel& kernel) {
-#ifdef VARIANTS
-  const int v = getenv("V") ? atoi(getenv("V")) : 0;
-#define VV(T, B, S, E)                      \
-  if (v == T * 1000 + B * 100 + S * 10 + E) \
-    return launch_chained_sweep<Lanes, S, T, B, E>(space, label, layout, kernel);
-  if constexpr (Kernel::sum_count == 3 && Lanes == max_lanes<typename Kernel::Real>) {
-    VARIANTS
-  }
-#endif
   if constexpr (Lanes == max_lanes<typename Kernel::Real>) {
-    // A second slot shares the first one's coefficients and addresses.
-    if (layout.extents.zdim > 3 * Lanes) {
-      return launch_chained_sweep<Lanes, 2, 256, 2, 2>(space, label, layout, kernel);
+    // A second slot shares the first one's coefficients and doubles the loads in flight. A small
+    // grid gains more from twice the threads.
+    constexpr Index min_packs = 1 << 19;
+    if (layout.extents.zdim > 3 * Lanes && layout.extents.cells() > min_packs * Lanes) {
+      return launch_chained_sweep<Lanes, 2>(space, label, layout, kernel);
     }
   }
-  launch_chained_sweep<Lanes, 1, 256, 2, 0>(space, label, layout, kernel);
+  launch_chained_sweep<Lanes, 1>(space, label, layout, kernel);
 }
 
 }  // namespace stencilcg::detail

@@ -31,7 +31,11 @@ class March {
     in_tile_ = !in_margin || (tiling.pack_margin > 0 && tile_j < tiling.columns + 2);
     in_grid_ = in_tile_ && j >= 0 && j < layout.extents.width;
     owns_column_ = in_grid_ && !in_margin && tile_j > 0 && tile_j <= tiling.columns;
-    column_ = i_ * layout.extents.width + j;
+    // Threads and slots outside the grid repeat a valid pack. Branches around their loads would
+    // keep every loaded register alive for the whole march.
+    const int last_j = static_cast<int>(layout.extents.width) - 1;
+    const int valid_j = j < 0 || !in_tile_ ? 0 : j < last_j ? j : last_j;
+    column_ = i_ * layout.extents.width + valid_j;
 
     const int scratch_packs = owners * Slots + 2 * tiling.pack_margin;
     for (int s = 0; s < Slots; ++s) {
@@ -41,22 +45,18 @@ class March {
       const bool in_column = k >= 0 && k < layout.extents.zdim;
       Slot& slot = slots_[s];
       slot.owned = owns_column_ && in_column;
-      // A slot past the end repeats the first pack, which spares a branch. Nothing reads its
-      // result.
-      slot.site = slot.in_scratch = Site<Real, Lanes>(layout, i_, j, in_column ? k : 0);
+      slot.site = slot.in_scratch = Site<Real, Lanes>(layout, i_, valid_j, in_column ? k : 0);
       slot.in_scratch.offset = (tile_j * scratch_packs + tile_k + tiling.pack_margin) * Lanes;
       slot.in_scratch.column_stride = scratch_packs * Lanes;
     }
   }
 
   STENCILCG_INLINE void start(const Kernel& kernel) {
-    if (!in_grid_) return;
     for (Slot& slot : slots_) {
       slot.source.centre = slot.site.load(kernel.source - layout_.row_stride);
       slot.source.south = slot.site.load(kernel.source);
     }
     fetch(kernel);
-    fetch_sides(kernel);
   }
 
   [[nodiscard]] STENCILCG_INLINE bool done() const { return i_ > i_end_; }
@@ -64,33 +64,20 @@ class March {
   /// Updates this row, measures the one before, and issues all loads for the one after. The team's
   /// barrier follows, which keeps those loads in flight together. `newer` holds the row before,
   /// and `older` the one before that until this row replaces it.
-  template <int Early>
   STENCILCG_INLINE void step(const Kernel& kernel, const Real* newer, Real* older,
                              KernelSums& sums) {
-    Values updated[Slots] = {};
-    if (Early == 2 && has_row()) fetch_sides(kernel);
-    if (has_row()) update(kernel, updated, sums);
-    const bool measures = owns_column_ && i_ > i_begin_;
-    typename Kernel::Column earlier{};
-    if (measures) earlier = kernel.column(column_ - layout_.extents.width);
-
-    ++i_;
-    column_ += layout_.extents.width;
-    for (Slot& slot : slots_) slot.site.offset += layout_.row_stride;
-    if (Early && has_row()) fetch(kernel);
-    for (int s = 0; s < Slots; ++s) {
-      const auto& site = slots_[s].in_scratch;
-      if (measures && slots_[s].owned) {
-        const Values north = i_ > 2 ? site.load(older) : Values{};
-        kernel.measure(site, earlier, site.around(newer, north, site.load(newer), updated[s]),
-                       sums);
-      }
-    }
+    Values updated[Slots];
+    update(kernel, updated, sums);
+    if (owns_column_ && i_ > i_begin_) measure(kernel, newer, older, updated, sums);
     for (int s = 0; s < Slots; ++s) {
       if (in_tile_) slots_[s].in_scratch.store(older, updated[s]);
     }
-    if (!Early && has_row()) fetch(kernel);
-    if (Early != 2 && has_row()) fetch_sides(kernel);
+    // Past the last row, the loads repeat it.
+    if (++i_ < layout_.extents.height && !done()) {
+      column_ += layout_.extents.width;
+      for (Slot& slot : slots_) slot.site.offset += layout_.row_stride;
+    }
+    fetch(kernel);
   }
 
  private:
@@ -102,29 +89,17 @@ class March {
     typename Kernel::template Fetched<Values> fetched;
   };
 
-  [[nodiscard]] STENCILCG_INLINE bool has_row() const {
-    return in_grid_ && !done() && i_ < layout_.extents.height;
-  }
-
   [[nodiscard]] STENCILCG_INLINE bool owns(const Slot& slot) const {
     return slot.owned && i_ >= i_begin_ && i_ < i_end_;
   }
 
   STENCILCG_INLINE void fetch(const Kernel& kernel) {
     for (Slot& slot : slots_) {
-      slot.source.north = slot.source.centre;
-      slot.source.centre = slot.source.south;
-      slot.source.south = slot.site.load(kernel.source + layout_.row_stride);
       slot.fetched = kernel.fetch(slot.site, owns(slot));
+      slot.source = slot.site.around(kernel.source, slot.source.centre, slot.source.south,
+                                     slot.site.load(kernel.source + layout_.row_stride));
     }
     coefficients_ = kernel.column(column_);
-  }
-
-  STENCILCG_INLINE void fetch_sides(const Kernel& kernel) {
-    for (Slot& slot : slots_) {
-      slot.source =
-          slot.site.around(kernel.source, slot.source.north, slot.source.centre, slot.source.south);
-    }
   }
 
   STENCILCG_INLINE void update(const Kernel& kernel, Values* updated, KernelSums& sums) const {
@@ -133,6 +108,21 @@ class March {
       updated[s] =
           kernel.update(slot.site, coefficients_, slot.source, slot.fetched, owns(slot), sums);
       if (owns(slot)) slot.site.store(kernel.target, updated[s]);
+      if (!in_grid_ || i_ == layout_.extents.height) updated[s] = {};
+    }
+  }
+
+  STENCILCG_INLINE void measure(const Kernel& kernel, const Real* centre, const Real* north,
+                                const Values* south, KernelSums& sums) const {
+    const auto coefficients =
+        kernel.column(i_ < layout_.extents.height ? column_ - layout_.extents.width : column_);
+    for (int s = 0; s < Slots; ++s) {
+      if (!slots_[s].owned) continue;
+      const auto& site = slots_[s].in_scratch;
+      kernel.measure(
+          site, coefficients,
+          site.around(centre, i_ > 1 ? site.load(north) : Values{}, site.load(centre), south[s]),
+          sums);
     }
   }
 

@@ -9,8 +9,6 @@
 
 namespace stencilcg::detail {
 
-using Team = Kokkos::TeamPolicy<ExecutionSpace>::member_type;
-
 /// The rows that a team marches: `most`, or fewer where the teams would leave the GPU part idle.
 inline int rows_per_team(Index height, Index teams_per_row, Index resident_teams, Index most) {
   const Index marches =
