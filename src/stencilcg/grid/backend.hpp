@@ -34,6 +34,19 @@ inline void fence(const ExecutionSpace& space, [[maybe_unused]] const char* labe
 #endif
 }
 
+/// Calls `kernel(space)`, which passes its arguments on to Kokkos Kernels. Before 4.2 that takes no
+/// instance and runs on the default one, so there the call is `kernel()` between fences.
+template <class Kernel>
+void call_kokkos_kernels(const ExecutionSpace& space, const Kernel& kernel) {
+#if KOKKOS_VERSION >= 40200
+  kernel(space);
+#else
+  fence(space, "stencilcg::before_kokkos_kernels");
+  kernel();
+  fence(ExecutionSpace(), "stencilcg::after_kokkos_kernels");
+#endif
+}
+
 /// Marks its lifetime as a region for Kokkos Tools. Kokkos has its own from 4.1.
 class ProfilingRegion {
  public:

@@ -7,22 +7,6 @@
 #include <KokkosSparse_spmv.hpp>
 
 namespace stencilcg {
-namespace {
-
-/// Calls `kernel(space)`, which passes its arguments on to Kokkos Kernels. Before 4.2 that takes no
-/// instance and runs on the default one, so there the call is `kernel()` between fences.
-template <class Kernel>
-void call_kokkos_kernels(const ExecutionSpace& space, const Kernel& kernel) {
-#if KOKKOS_VERSION >= 40200
-  kernel(space);
-#else
-  fence(space, "stencilcg::before_kokkos_kernels");
-  kernel();
-  fence(ExecutionSpace(), "stencilcg::after_kokkos_kernels");
-#endif
-}
-
-}  // namespace
 
 template <class Value>
 void spmv(const ExecutionSpace& space, double alpha, const Csr<Value>& a, const Vector<Value>& x,
