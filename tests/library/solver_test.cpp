@@ -24,6 +24,20 @@ TEST_P(Cg, FollowsThePlainLoopOnEveryShape) {
   }
 }
 
+// A GPU thread holds two packs only on grids as large as these.
+TEST(FusedCg, FollowsTheTextbookOnLargeGrids) {
+  for (const Extents& grid : {Extents{37, 141, 411}, Extents{301, 405, 18}}) {
+    const Problem problem{random_definite(grid, 1), random_values(grid.cells(), 2)};
+    for (Method method : {Method{true, Control::device, Preconditioner::jacobi},
+                          Method{false, Control::device, Preconditioner::none}}) {
+      const Values fused = solve(problem, {method, 0, 3}).x;
+      method.control = Control::host;
+      EXPECT_LE(worst_error(fused, solve(problem, {method, 0, 3}).x), method.pick(1e-5, 1e-12))
+          << grid;
+    }
+  }
+}
+
 TEST_P(Cg, StopsAtTheLimitWithTheTrueResidual) {
   const Problem problem = ramp(uniform({9, 8, 7}));
   for (const Index limit : {0, 1, 2, 3}) {

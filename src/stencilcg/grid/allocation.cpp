@@ -18,6 +18,11 @@ void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t
 
 template <class Scalar>
 void set_zero(const ExecutionSpace& space, Scalar* values, Index count) {
+  if (on_gpu) {
+    using Values = Kokkos::View<Scalar*, MemorySpace, Kokkos::MemoryUnmanaged>;
+    return Kokkos::deep_copy(space, Values(values, count), 0);
+  }
+  // Not deep_copy, which may use memset: threads must first touch what they will work on.
   Kokkos::parallel_for(
       "stencilcg::set_zero", RangePolicy(space, 0, count),
       KOKKOS_LAMBDA(Index n) { values[n] = 0; });

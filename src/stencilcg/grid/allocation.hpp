@@ -22,7 +22,6 @@ View allocate(const std::string& label, Sizes... sizes) {
   return view;
 }
 
-/// Not deep_copy, which may use memset: threads must first touch the parts that they will work on.
 template <class Scalar>
 void set_zero(const ExecutionSpace& space, Scalar* values, Index count);
 

@@ -62,10 +62,9 @@ struct Columns {
   }
 
   [[nodiscard]] STENCILCG_INLINE Scalar& mode(Index column, Index m) const {
-    const auto n = static_cast<int>(m / 2);
-    return *planes.at({2 * (n / planes.group_size) + static_cast<int>(m % 2), n % planes.group_size,
-                       static_cast<int>(column / planes.width),
-                       static_cast<int>(column % planes.width)});
+    const Modes modes{layout.extents.zdim, planes.group_size};
+    return *planes.at(modes.point(static_cast<int>(m), static_cast<int>(column / planes.width),
+                                  static_cast<int>(column % planes.width)));
   }
 };
 

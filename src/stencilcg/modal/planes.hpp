@@ -7,6 +7,11 @@
 
 namespace stencilcg::modal {
 
+/// A pack of modes at one point: `lane` is its first within `group`.
+struct Point {
+  int group, lane, i, j;
+};
+
 /// How modes are grouped. Even groups hold the modes that are symmetric about the middle of a
 /// column and odd groups the others, since the transform computes the two kinds apart.
 struct Modes {
@@ -35,17 +40,16 @@ struct Modes {
     return 2 * (group / 2 * group_size + lane) + group % 2;
   }
 
+  [[nodiscard]] STENCILCG_INLINE Point point(int mode, int i, int j) const {
+    return {2 * (mode / 2 / group_size) + mode % 2, mode / 2 % group_size, i, j};
+  }
+
   /// Calls `function` with the lanes of a pack of modes as a compile-time constant.
   template <class Scalar, class Function>
   void with_lanes(const Function& function) const {
     if (group_size == 1) return function(std::integral_constant<int, 1>{});
     function(std::integral_constant<int, max_lanes<Scalar>>{});
   }
-};
-
-/// A pack of modes at one point: `lane` is its first within `group`.
-struct Point {
-  int group, lane, i, j;
 };
 
 /// One plane for each of some groups, in memory that another object owns. Zeros surround each
