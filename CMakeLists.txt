@@ -23,3 +23,6 @@ if(STENCILCG_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(cmake/CompileByFolder.cmake)
+stencilcg_compile_by_folder(${PROJECT_SOURCE_DIR})

@@ -69,7 +69,7 @@ struct Columns {
 };
 
 template <class Scalar>
-struct ToModes : Columns<Scalar> {
+struct ChirpToModes : Columns<Scalar> {
   const Scalar* field;
 
   [[nodiscard]] STENCILCG_INLINE double load(Index column, Index k) const {
@@ -81,7 +81,7 @@ struct ToModes : Columns<Scalar> {
 };
 
 template <class Scalar>
-struct FromModes : Columns<Scalar> {
+struct ChirpFromModes : Columns<Scalar> {
   Scalar* field;
   double weight;
 
@@ -163,12 +163,12 @@ class ChirpTransform final : public SineTransform<Scalar> {
 
   void to_modes(const ExecutionSpace& space, const Field<Scalar>& field,
                 const Planes<Scalar>& modes) const override {
-    transform(space, ToModes<Scalar>{{field.layout(), modes}, field.data()});
+    transform(space, ChirpToModes<Scalar>{{field.layout(), modes}, field.data()});
   }
 
   void add_from_modes(const ExecutionSpace& space, const Planes<Scalar>& modes, double weight,
                       Field<Scalar>& field) const override {
-    transform(space, FromModes<Scalar>{{field.layout(), modes}, field.data(), weight});
+    transform(space, ChirpFromModes<Scalar>{{field.layout(), modes}, field.data(), weight});
   }
 
  private:

@@ -97,7 +97,7 @@ struct Advance : Workspace<Scalar> {
 };
 
 /// Enough groups to keep the back end busy, and few enough that their workspace stays small.
-Index window_groups(const Extents& extents, const Modes& modes) {
+Index cg_groups(const Extents& extents, const Modes& modes) {
   const Index cells = on_gpu ? 1 << 22 : ExecutionSpace().concurrency() << 14;
   const Index groups = divide_up(cells, extents.columns() * modes.group_size);
   // The weakest modes lie in two groups, which a GPU is quicker to take together.
@@ -120,7 +120,7 @@ ModeCg<Scalar>::ModeCg(const ExecutionSpace& space, const ColumnStencil<Scalar>&
               return std::abs(mode_cosine(mode, modes_.count) - survey.weakest_cosine);
             }),
       window_(modes_, {static_cast<int>(a.extents().height), static_cast<int>(a.extents().width)},
-              window_groups(a.extents(), modes_)),
+              cg_groups(a.extents(), modes_)),
       multigrid_(space, a, survey, window_.capacity()),
       z_(Planes<Scalar>::of(a.extents())),
       p_(z_),
@@ -135,7 +135,7 @@ ModeCg<Scalar>::ModeCg(const ExecutionSpace& space, const ColumnStencil<Scalar>&
 
 template <class Scalar>
 double ModeCg<Scalar>::bytes(const Extents& extents) {
-  const Index groups = window_groups(extents, Modes::of<Scalar>(extents.zdim));
+  const Index groups = cg_groups(extents, Modes::of<Scalar>(extents.zdim));
   const double window =
       static_cast<double>(Planes<Scalar>::of(extents).size(groups)) * sizeof(Scalar);
   return 2 * window + Multigrid<Scalar>::bytes(extents, window);

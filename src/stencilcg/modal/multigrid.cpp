@@ -8,8 +8,11 @@
 namespace stencilcg::modal {
 namespace {
 
-/// Levels with no more points than this are not worth a launch for each step.
-constexpr Index small_level_points = on_gpu ? 512 : 1024;
+/// Whether a level is not worth a launch for each step.
+template <class Scalar>
+bool is_small(const Planes<Scalar>& level) {
+  return Index{level.height} * level.width <= (on_gpu ? 512 : 1024);
+}
 
 /// Runs each step of a cycle as a kernel of its own.
 template <class Scalar>
@@ -112,6 +115,18 @@ struct SmallLevels {
   }
 };
 
+template <class Scalar>
+void cycle_small_levels(const ExecutionSpace& space, const Window<Scalar>& window,
+                        const Cycle<Scalar>& cycle, int first) {
+  window.modes().template with_lanes<Scalar>([&](auto lanes) {
+    constexpr int lane_count = decltype(lanes)::value;
+    const Kokkos::TeamPolicy<ExecutionSpace> teams(
+        space, window.count() * cycle.gap.group_size / lane_count, on_gpu ? 128 : 1);
+    Kokkos::parallel_for("stencilcg::modal::small_levels", teams,
+                         SmallLevels<Scalar, lane_count>{cycle, first, window.selected()});
+  });
+}
+
 }  // namespace
 
 template <class Scalar>
@@ -153,19 +168,8 @@ void Multigrid<Scalar>::apply(const ExecutionSpace& space, const Window<Scalar>&
   const auto top = cycle.pair(fine, storage_.data(), 0);
   descend(run, top);
   int level = 0;
-  for (;
-       Index{cycle.equations(level).u.height} * cycle.equations(level).u.width > small_level_points;
-       ++level) {
-    descend(run, cycle.pair(level));
-  }
-  window.modes().template with_lanes<Scalar>([&](auto lanes) {
-    constexpr int lane_count = decltype(lanes)::value;
-    const Kokkos::TeamPolicy<ExecutionSpace> teams(
-        space, window.count() * gap.group_size / lane_count, on_gpu ? 128 : 1);
-    Kokkos::parallel_for("stencilcg::modal::small_levels", teams,
-                         SmallLevels<Scalar, lane_count>{
-                             {device_levels_.data(), cycle.count, gap}, level, window.selected()});
-  });
+  while (!is_small(levels_[level].equations.u)) descend(run, cycle.pair(level++));
+  cycle_small_levels(space, window, {device_levels_.data(), cycle.count, gap}, level);
   while (level > 0) ascend(run, cycle.pair(--level));
   ascend(run, top);
 }

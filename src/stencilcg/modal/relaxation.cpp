@@ -74,7 +74,7 @@ double best_factor(const Survey& survey, double cosine) {
 }
 
 /// A GPU takes all groups at once; a CPU takes as many as stay in its caches from sweep to sweep.
-Index window_groups(const ExecutionSpace& space, const Extents& extents, const Modes& modes) {
+Index relaxation_groups(const ExecutionSpace& space, const Extents& extents, const Modes& modes) {
   constexpr Index cells_per_thread = 1 << 15;
   const Index fit = cells_per_thread * space.concurrency() / (extents.columns() * modes.group_size);
   return on_gpu ? modes.groups() : std::clamp<Index>(fit, 1, modes.groups());
@@ -89,7 +89,7 @@ Relaxation<Scalar>::Relaxation(const ExecutionSpace& space, const Extents& exten
       factors_(space, "stencilcg::modal::factors", modes_, 1,
                [&](Index mode) { return best_factor(survey, mode_cosine(mode, extents.zdim)); }),
       window_(modes_, {static_cast<int>(extents.height), static_cast<int>(extents.width)},
-              window_groups(space, extents, modes_)),
+              relaxation_groups(space, extents, modes_)),
       squares_("stencilcg::modal::squares", modes_, window_.capacity()) {}
 
 /// The half sweeps that bring a group of the window to the goal, or 1 if multigrid is cheaper.

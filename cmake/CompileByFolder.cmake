@@ -1,0 +1,20 @@
+# Most of a file's compile time goes on the headers of Kokkos, JSON or GoogleTest. With
+# CMAKE_UNITY_BUILD on, this compiles each folder's share of a target as one unit, which reads them
+# once. Names in unnamed namespaces must therefore differ within a folder.
+function(stencilcg_compile_by_folder directory)
+  get_property(targets DIRECTORY ${directory} PROPERTY BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source IN LISTS sources)
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${directory})
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(GET folder FILENAME group)
+      set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+  endforeach()
+  get_property(subdirectories DIRECTORY ${directory} PROPERTY SUBDIRECTORIES)
+  foreach(subdirectory IN LISTS subdirectories)
+    stencilcg_compile_by_folder(${subdirectory})
+  endforeach()
+endfunction()
