@@ -8,7 +8,7 @@ namespace stencilcg::miniapp {
 /// What a benchmark is given, and where it leaves its findings.
 struct Session {
   Repeats repeats;
-  Json report;
+  Json report = Json::object();
   bool valid = true;
 
   /// Prints the checks that failed, which make the session invalid. Returns all for the report.

@@ -14,7 +14,8 @@ constexpr std::string_view baseline = "jump";
 
 std::vector<Case> cases_of(const SolveBenchmark& options) {
   Systems systems = options.systems;
-  std::ranges::stable_partition(systems.problems, [](const auto& p) { return p == baseline; });
+  std::stable_partition(systems.problems.begin(), systems.problems.end(),
+                        [](const auto& p) { return p == baseline; });
   std::vector<Case> cases = systems.cases();
   for (Case& job : cases) {
     job.solver.rtol = options.rtol.value_or(default_rtol(job.precision));

@@ -44,7 +44,7 @@ class Row:
     def agrees(self) -> bool:
         ours, theirs = self.ours.relative_residual, self.theirs.relative_residual
         if self.mode == "solve":
-            # A peer stops on its own residual, which rounding may leave a little below the true one.
+            # A peer stops on its own residual, which may be a little below the true one.
             return ours <= SOLVE_RTOL and theirs <= 2 * SOLVE_RTOL
         relative, absolute = CG_TOLERANCES[self.case.precision]
         return math.isclose(ours, theirs, rel_tol=relative, abs_tol=absolute)

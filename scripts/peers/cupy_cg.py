@@ -3,8 +3,8 @@
 import sys
 
 import cupy as cp
-import cupyx.scipy.sparse as sparse
 import cupyx.scipy.sparse.linalg as sparse_linalg
+from cupyx.scipy import sparse
 from driver import LONG_ITERATIONS, Array, Case, main, relative_norm
 
 

@@ -29,7 +29,7 @@ def measure(case: Case) -> tuple[float, float]:
     x = solve()
     seconds = case.median_seconds(solve)
     padded = cp.pad(x, 1)
-    neighbours = sum(cp.roll(padded, step, axis) for axis in range(3) for step in (-1, 1))
+    neighbours: Array = sum(cp.roll(padded, step, axis) for axis in range(3) for step in (-1, 1))
     return seconds, float(relative_norm(b - 6 * x + neighbours[1:-1, 1:-1, 1:-1], b))
 
 

@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 add_executable(
   miniapp_tests
   bad_input_test.cpp
+  bench_test.cpp
   command_line_test.cpp
   compare_test.cpp
   deck_test.cpp

@@ -36,7 +36,7 @@ void fill(const ExecutionSpace& space, const Array<Value>& array, Sawtooth value
 /// Each thread first touches the part that it will stream.
 template <class Value>
 Array<Value> make_array(const ExecutionSpace& space, Index bytes, Sawtooth values = {}) {
-  const auto array = allocate<Array<Value>>("stencilcg::bench::array", bytes / sizeof(Value));
+  auto array = allocate<Array<Value>>("stencilcg::bench::array", bytes / sizeof(Value));
   fill(space, array, values);
   return array;
 }

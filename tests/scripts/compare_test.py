@@ -1,0 +1,68 @@
+"""Tests scripts/compare with shell scripts in place of the peers. Usage: compare_test.py PROGRAM"""
+
+import json
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from typing import Any
+
+COMPARE = Path(__file__).resolve().parents[2] / "scripts/compare"
+PROGRAM = sys.argv.pop(1)
+
+CG_RESIDUAL = "4.465341569324e-04"  # of PETSc, after 60 iterations on 32^3 with a random b
+
+
+def row(case: str, residual: str) -> str:
+    """The shell command with which a driver reports that it took two seconds."""
+    fields = {"case": case, "setting": "mock", "seconds": 2, "iterations": 60}
+    return f"echo '{json.dumps(fields | {'relative_residual': residual})}'\n"
+
+
+class CompareTest(unittest.TestCase):
+    def setUp(self) -> None:
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+        self.install("mpirun", 'shift 2; exec "$@"')
+
+    def install(self, name: str, script: str) -> None:
+        (self.folder / name).write_text(f"#!/bin/sh\n{script}\n")
+        (self.folder / name).chmod(0o755)
+
+    def compare(self, arguments: str, status: int) -> tuple[str, Any]:
+        """Returns the table and the saved results."""
+        command = [sys.executable, str(COMPARE), *arguments.split(), "--program", PROGRAM]
+        command += ["--drivers", ".", "--mpirun", "./mpirun", "--json", "saved.json", "--cores=1"]
+        run = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+        self.assertEqual(run.returncode, status, run.stdout + run.stderr)
+        return run.stdout, json.loads((self.folder / "saved.json").read_text())
+
+    def test_the_ratio_is_their_time_over_ours(self) -> None:
+        self.install("hypre_struct", 'echo "$@" >arguments\n' + row("8:f64:jump:ones", "9e-9"))
+        options = "solve --sizes 8 --problems jump --rhs ones --peers hypre --pfmg 2,1"
+        table, saved = self.compare(options, 0)
+        ours = saved["stencilcg"]["results"][0]["total_s"]["median"]
+        self.assertEqual(saved["rows"][0]["ratio"], 2 / ours)
+        self.assertIn(f"| 2000 | {2 / ours:.2f} |", table)
+        self.assertEqual((self.folder / "arguments").read_text(), "3 2,1,1 8:f64:jump:ones\n")
+
+    def test_a_peer_that_did_not_converge_disagrees(self) -> None:
+        rows = row("8:f64:jump:ones", "1e-6") + row("8:f64:jump:random", "-nan")
+        self.install("hypre_struct", rows)
+        table, saved = self.compare("solve --sizes 8 --problems jump --peers hypre", 1)
+        self.assertEqual(table.count("**NO**"), 2)
+        self.assertIsNone(saved["rows"][1]["theirs"]["relative_residual"])
+
+    def test_a_failing_peer_loses_no_other_row(self) -> None:
+        self.install("hypre_struct", row("32:f64:poisson:random", "4.47e-4") + "exit 3")
+        self.install("petsc_cg", row("32:f64:poisson:random", CG_RESIDUAL))
+        _, saved = self.compare("cg --sizes 32 --repeats 1 --peers hypre petsc csr", 1)
+        verdicts = [(found["peer"], found["agrees"]) for found in saved["rows"]]
+        self.assertEqual(verdicts, [("hypre", False), ("petsc", True), ("csr", True)])
+        self.assertEqual(saved["failures"], {"hypre": "exit status 3"})
+
+
+if __name__ == "__main__":
+    unittest.main()
