@@ -11,6 +11,8 @@ namespace stencilcg::modal {
 /// The boxes of the grid's own plane.
 template <class Scalar>
 struct FineBoxes {
+  static constexpr bool five_point = true;
+
   const ColumnCoefficients<Scalar>* columns;
   Extents grid;
   double weakest_cosine;
@@ -28,6 +30,8 @@ struct FineBoxes {
 
 template <class Scalar>
 struct StoredBoxes {
+  static constexpr bool five_point = false;
+
   const Box<Scalar>* boxes;
   int width;
 
@@ -45,11 +49,15 @@ struct FindWeights {
   /// summed across the other. The two weights never exceed 1 together.
   STENCILCG_INLINE double line_weight(int i, int j, bool along_j, int side) const {
     const auto box = fine(i, j);
+    const double sign = box.couplings[1][1] > 0 ? 1 : -1;
     double line[3] = {};
     for (int a = 0; a < 3; ++a) {
-      for (int b = 0; b < 3; ++b) line[a] += along_j ? box.couplings[b][a] : box.couplings[a][b];
+      for (int b = 0; b < 3; ++b) {
+        const double coupling = along_j ? box.couplings[b][a] : box.couplings[a][b];
+        // Across a five-point coupling of the centre's sign, a smooth error changes its sign.
+        line[a] += Boxes::five_point && b != 1 ? -sign * std::abs(coupling) : coupling;
+      }
     }
-    const double sign = box.couplings[1][1] > 0 ? 1 : -1;
     const double ends = std::abs(line[0]) + std::abs(line[2]);
     const double diagonal = sign * line[1] > ends ? sign * line[1] : ends;
     return ends == 0 ? 0 : -sign * (side == 0 ? line[0] : line[2]) / diagonal;
