@@ -5,6 +5,19 @@ target_include_directories(stencilcg PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SO
 target_compile_features(stencilcg PUBLIC cxx_std_20)
 target_link_libraries(stencilcg PUBLIC Kokkos::kokkos PRIVATE Kokkos::kokkoskernels)
 
+# Loaded on first use, not linked: see dense/openblas.hpp. Some builds of OpenBLAS contain LAPACKE.
+find_library(STENCILCG_OPENBLAS_LIBRARY openblas REQUIRED)
+find_library(STENCILCG_LAPACKE_LIBRARY NAMES lapacke openblas REQUIRED)
+find_path(STENCILCG_CBLAS_INCLUDE cblas.h PATH_SUFFIXES openblas REQUIRED)
+find_path(STENCILCG_LAPACKE_INCLUDE lapacke.h PATH_SUFFIXES openblas REQUIRED)
+target_include_directories(stencilcg SYSTEM PRIVATE ${STENCILCG_CBLAS_INCLUDE}
+                                                    ${STENCILCG_LAPACKE_INCLUDE})
+target_link_libraries(stencilcg PRIVATE ${CMAKE_DL_LIBS})
+set_property(
+  SOURCE stencilcg/dense/openblas.cpp
+  PROPERTY COMPILE_DEFINITIONS STENCILCG_OPENBLAS_LIBRARY="${STENCILCG_OPENBLAS_LIBRARY}"
+           STENCILCG_LAPACKE_LIBRARY="${STENCILCG_LAPACKE_LIBRARY}")
+
 if(STENCILCG_KOKKOS_BACKEND STREQUAL "CUDA")
   # Lets kernels call constexpr functions, such as Extents::cells.
   target_compile_options(stencilcg PUBLIC --expt-relaxed-constexpr)

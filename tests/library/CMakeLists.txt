@@ -2,7 +2,8 @@ find_package(rapidcheck REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(library_tests ${sources})
-target_link_libraries(library_tests PRIVATE stencilcg::stencilcg GTest::gtest rapidcheck)
+target_link_libraries(library_tests PRIVATE stencilcg::stencilcg Kokkos::kokkoskernels GTest::gtest
+                                            rapidcheck)
 
 gtest_discover_tests(library_tests TEST_PREFIX library. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
 
