@@ -46,6 +46,12 @@ struct SolveBenchmark {
   Index max_iterations = SolverOptions{}.max_iterations;
 };
 
+struct CholeskyBenchmark {
+  Index size = 4096;
+  std::optional<int> tile_size;
+};
+
+void run_benchmark(const CholeskyBenchmark& options, Session& session);
 void run_benchmark(const MemoryBenchmark& options, Session& session);
 void run_benchmark(const CgBenchmark& options, Session& session);
 void run_benchmark(const SolveBenchmark& options, Session& session);

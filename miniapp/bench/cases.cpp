@@ -27,7 +27,11 @@ std::vector<Case> Systems::cases() const {
       for (const Preconditioner preconditioner : preconditioners) {
         for (const Rhs b : rhs) {
           for (const std::string& problem : problems) {
-            all.push_back({grid, precision, problem, b, {preconditioner, control}});
+            all.push_back({grid,
+                           precision,
+                           problem,
+                           b,
+                           {.preconditioner = preconditioner, .control = control}});
           }
         }
       }

@@ -127,6 +127,12 @@ void add_options(CLI::App& app, SolveBenchmark& options) {
   add_number(app, "--max-iterations", options.max_iterations, 1, 1e9, "The most in one solve");
 }
 
+void add_options(CLI::App& app, CholeskyBenchmark& options) {
+  add_number(app, "--size", options.size, 1, 1e7, "Rows of the matrix");
+  app.add_option("--tile", options.tile_size, "Rows of a tile; by default, to suit the back end")
+      ->check(between(1, 8192));
+}
+
 template <class Options>
 void add_benchmark(CLI::App& bench, BenchCommand& command, const std::string& name,
                    const std::string& description) {
@@ -156,6 +162,8 @@ CLI::App* add_bench(CLI::App& app, BenchCommand& command) {
   add_benchmark<CgBenchmark>(*bench, command, "cg", "Rate an iteration of conjugate gradients");
   add_benchmark<SolveBenchmark>(*bench, command, "solve", "Time whole solves, with their set-up");
   add_benchmark<MemoryBenchmark>(*bench, command, "memory", "Measure bandwidths and latencies");
+  add_benchmark<CholeskyBenchmark>(*bench, command, "cholesky",
+                                   "Time a dense factorisation against LAPACK's");
   return bench;
 }
 

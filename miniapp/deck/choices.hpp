@@ -12,7 +12,6 @@
 
 namespace stencilcg::miniapp {
 
-enum class Method : std::uint8_t { cg };
 enum class Format : std::uint8_t { stencil };
 enum class Precision : std::uint8_t { f32, f64 };
 enum class Validation : std::uint8_t { none, residual, full };
@@ -24,7 +23,9 @@ constexpr double default_rtol(Precision precision) {
 template <class Enum>
 using Names = std::vector<std::pair<std::string_view, Enum>>;
 
-inline Names<Method> names(Method /*type*/) { return {{"cg", Method::cg}}; }
+inline Names<Method> names(Method /*type*/) {
+  return {{"cg", Method::cg}, {"cholesky", Method::cholesky}};
+}
 
 inline Names<Format> names(Format /*type*/) { return {{"stencil", Format::stencil}}; }
 

@@ -43,7 +43,6 @@ struct Deck {
   FieldSpec x0{0.0};
   std::array<double, 6> boundary{};  ///< in the stencil's order
 
-  Method method = Method::cg;
   Format format = Format::stencil;
   Precision precision = Precision::f64;
   SolverOptions solver;
@@ -74,7 +73,7 @@ void for_each_key(DeckType& deck, const Visitor& visit) {
   visit("boundary.north", deck.boundary[3]);
   visit("boundary.bottom", deck.boundary[4]);
   visit("boundary.top", deck.boundary[5]);
-  visit("solver.method", deck.method);
+  visit("solver.method", deck.solver.method);
   visit("solver.preconditioner", deck.solver.preconditioner);
   visit("solver.control", deck.solver.control);
   visit("solver.format", deck.format);

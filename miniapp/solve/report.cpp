@@ -78,6 +78,7 @@ Json report_json(const Deck& deck, const Outcome& outcome) {
   Json json;
   json["schema_version"] = schema_version;
   json["status"] = name_of(result.status);
+  if (const auto& cell = result.failed_pivot) json["failed_pivot"] = {cell->i, cell->j, cell->k};
   json["iterations"] = result.iterations;
   json["restarts"] = result.restarts;
   json["preconditioner"] = name_of(outcome.preconditioner);

@@ -17,12 +17,29 @@ std::string_view advice(Status status) {
     case Status::stagnated:
       return ": rounding allows no smaller residual in this precision";
     case Status::indefinite:
-      return ": CG needs a definite operator";
+      return ": the operator must be definite";
     case Status::breakdown:
       return ": a value overflowed or was not a number";
     default:
       return "";
   }
+}
+
+std::string solver_line(const Deck& deck, const Outcome& outcome) {
+  const SolverOptions& options = deck.solver;
+  if (options.method == Method::cholesky) return line("solver", name_of(options.method));
+  const bool chosen = options.preconditioner == Preconditioner::automatic;
+  return line("solver", fmt::format("{}, preconditioner {}{}, {} control", name_of(options.method),
+                                    name_of(outcome.preconditioner), chosen ? " (auto)" : "",
+                                    name_of(options.control)));
+}
+
+std::string status_line(const SolveResult& result) {
+  std::string text = fmt::format("{}{}", name_of(result.status), advice(result.status));
+  if (const auto& cell = result.failed_pivot) {
+    text += fmt::format(", but the pivot of cell ({}, {}, {}) failed", cell->i, cell->j, cell->k);
+  }
+  return line("status", text);
 }
 
 std::string validation_lines(const Outcome& outcome) {
@@ -40,16 +57,12 @@ std::string validation_lines(const Outcome& outcome) {
 std::string summary(const Deck& deck, const Outcome& outcome) {
   const SolveResult& result = outcome.result;
   const PhaseTimes& seconds = outcome.seconds;
-  const bool chosen = deck.solver.preconditioner == Preconditioner::automatic;
   std::string text =
       line("grid", fmt::format("{} x {} x {}, {}", deck.grid.height, deck.grid.width,
                                deck.grid.zdim, name_of(deck.precision))) +
       line("back end", fmt::format("{}, {} thread{}", build_info().backend, outcome.threads,
                                    outcome.threads == 1 ? "" : "s")) +
-      line("solver", fmt::format("{}, preconditioner {}{}, {} control", name_of(deck.method),
-                                 name_of(outcome.preconditioner), chosen ? " (auto)" : "",
-                                 name_of(deck.solver.control))) +
-      line("status", fmt::format("{}{}", name_of(result.status), advice(result.status))) +
+      solver_line(deck, outcome) + status_line(result) +
       line("iterations", std::to_string(result.iterations)) +
       line("residual",
            fmt::format("{:.3e} of |b|, rtol {:g}", result.relative_residual, deck.solver.rtol)) +

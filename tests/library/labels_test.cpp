@@ -46,6 +46,7 @@ void use_the_whole_library() {
   const ExecutionSpace space;
   const Problem problem{jump({7, 5, 6})};
   for (const Method& method : all_methods()) solve(problem, {.method = method, .validate = true});
+  solve(problem, {.method = {}, .validate = true, .algorithm = stencilcg::Method::cholesky});
   const auto a = to_stencil<double>(problem.a);
   auto b = to_field<double>(problem.a.grid, problem.b);
   move_boundary_to_rhs(space, a, {.top = 1}, b);

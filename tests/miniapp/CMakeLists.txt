@@ -4,6 +4,7 @@ add_executable(
   miniapp_tests
   bad_input_test.cpp
   bench_test.cpp
+  cholesky_test.cpp
   command_line_test.cpp
   compare_test.cpp
   deck_test.cpp

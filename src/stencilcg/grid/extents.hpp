@@ -17,6 +17,14 @@ struct Extents {
   bool operator==(const Extents&) const = default;
 };
 
+struct Cell {
+  Index i;
+  Index j;
+  Index k;
+
+  bool operator==(const Cell&) const = default;
+};
+
 /// Kernels count along one axis in 32 bits, and across the grid in 64.
 inline constexpr Index max_extent = 2'000'000'000;
 inline constexpr Index max_cells = Index{1} << 52;

@@ -34,12 +34,16 @@ class Iteration {
   /// Where the caller puts r before each run.
   virtual Field<Scalar>& residual() = 0;
 
-  /// Adds `weight` times e to x, unless it breaks down. Never returns Status::stagnated.
+  /// Adds `weight` times e to x, unless it breaks down. Status::converged lets Solver run it
+  /// again.
   virtual Status run(const ExecutionSpace& space, const Goal& goal, double weight,
                      Field<Scalar>& x) = 0;
 
   /// Where iterations differ in their work, the mean of those done so far.
   [[nodiscard]] virtual IterationCost cost() const = 0;
+
+  /// Where a factorisation found that A is not definite.
+  [[nodiscard]] virtual std::optional<Cell> failed_pivot() const { return std::nullopt; }
 };
 
 }  // namespace stencilcg

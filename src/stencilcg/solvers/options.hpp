@@ -6,6 +6,11 @@
 
 namespace stencilcg {
 
+enum class Method : std::uint8_t {
+  cg,
+  cholesky,  ///< direct, for small grids; it uses no preconditioner
+};
+
 enum class Preconditioner : std::uint8_t {
   automatic,  ///< the fastest that applies
   none,
@@ -19,6 +24,7 @@ enum class Control : std::uint8_t {
 };
 
 struct SolverOptions {
+  Method method = Method::cg;
   Preconditioner preconditioner = Preconditioner::automatic;
   Control control = Control::device;
   double rtol = 1e-8;  ///< the goal is |b - A x| <= rtol |b|

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,7 @@ enum class Status : std::uint8_t {
   converged,       ///< the true residual meets rtol
   max_iterations,  ///< the iterations ran out first
   stagnated,       ///< rounding keeps the true residual above rtol
-  indefinite,      ///< the operator has no single sign, so CG does not apply
+  indefinite,      ///< the operator has no single sign
   breakdown,       ///< a value overflowed or was not a number
   interrupted,     ///< the monitor asked to stop
 };
@@ -30,6 +31,8 @@ struct SolveResult {
   double relative_residual = 0;  ///< |b - A x| / |b| from the returned x; 0 if b = 0
   std::vector<double> history;   ///< the iteration's own |r|, at the start and after each one
   StepTimes step_seconds;        ///< under Control::host only
+  /// Where Cholesky found that the operator is not definite.
+  std::optional<Cell> failed_pivot;
 };
 
 /// Hears of each iteration and its own |r| / |b|, perhaps some iterations late. It returns false to

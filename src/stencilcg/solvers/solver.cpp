@@ -9,6 +9,7 @@
 #include "stencilcg/operators/symmetry.hpp"
 #include "stencilcg/preconditioners/jacobi.hpp"
 #include "stencilcg/solvers/automatic.hpp"
+#include "stencilcg/solvers/band_cholesky.hpp"
 #include "stencilcg/solvers/fused_cg.hpp"
 #include "stencilcg/solvers/modal_iteration.hpp"
 #include "stencilcg/solvers/textbook_cg.hpp"
@@ -24,7 +25,8 @@ void require_solvable(const ExecutionSpace& space, const ColumnStencil<Scalar>& 
   }
   if (options.max_iterations < 0) throw InputError("max_iterations must not be negative");
   if (const auto asymmetry = find_asymmetry(space, a)) {
-    throw InputError("CG needs a symmetric operator, but " + *asymmetry);
+    const std::string method = options.method == Method::cg ? "CG" : "Cholesky";
+    throw InputError(method + " needs a symmetric operator, but " + *asymmetry);
   }
 }
 
@@ -43,6 +45,10 @@ Solver<Scalar>::Solver(const ExecutionSpace& space, const ColumnStencil<Scalar>&
   const ProfilingRegion region("stencilcg::set_up");
   require_solvable(space, a, options);
   Preconditioner& chosen = options_.preconditioner;
+  if (options.method == Method::cholesky) {
+    chosen = Preconditioner::none;
+    iteration_ = std::make_unique<BandCholesky<Scalar>>(space, a);
+  }
   if (chosen == Preconditioner::automatic || chosen == Preconditioner::modal) {
     const Survey facts = survey(space, a);
     if (chosen == Preconditioner::automatic) {
@@ -64,6 +70,7 @@ Solver<Scalar>::Solver(const ExecutionSpace& space, const ColumnStencil<Scalar>&
 
 template <class Scalar>
 double Solver<Scalar>::bytes(const Extents& extents, const SolverOptions& options) {
+  if (options.method == Method::cholesky) return BandCholesky<Scalar>::bytes(extents);
   const int cg_fields = options.control == Control::device ? FusedCg<Scalar>::field_count
                                                            : TextbookCg<Scalar>::field_count;
   const double cg = cg_fields * Field<Scalar>::bytes(extents);
@@ -130,6 +137,7 @@ SolveResult Solver<Scalar>::solve(const ExecutionSpace& space, const Field<Scala
   } else {
     result.status = status == Status::converged ? Status::max_iterations : status;
   }
+  if (result.status == Status::indefinite) result.failed_pivot = iteration_->failed_pivot();
   result.relative_residual = residual == 0 ? 0 : residual / result.rhs_norm;
   return result;
 }

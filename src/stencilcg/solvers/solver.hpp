@@ -13,7 +13,8 @@ namespace stencilcg {
 template <class Scalar>
 class Solver {
  public:
-  /// Allocates all workspace. Throws InputError for a non-symmetric operator or a bad option.
+  /// Allocates all workspace. Throws InputError for a non-symmetric operator, a bad option, or a
+  /// Cholesky factor that does not fit in memory.
   Solver(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const SolverOptions& options);
 
   /// The most memory that a solver takes, besides its operator, b and x.

@@ -33,6 +33,12 @@ Check check_reference(const ExecutionSpace& space, const SolveFunction<Scalar>& 
                       const ColumnStencil<Scalar>& a, const Csr<double>& matrix,
                       const Field<Scalar>& b, const Field<Scalar>& x0, SolverOptions options);
 
+/// The residual that a direct `solver` leaves without refinement, which would hide a wrong factor.
+/// The solution is noise of this `amplitude`.
+template <class Scalar>
+Check check_factor(const ExecutionSpace& space, Solver<Scalar>& solver,
+                   const ColumnStencil<Scalar>& a, double amplitude);
+
 /// Solves again, and counts the cells of `x` and the entries of the history that come out
 /// otherwise.
 template <class Scalar>

@@ -46,30 +46,17 @@ Check check_preconditioner_symmetry(const ExecutionSpace& space, const Solver<Sc
       rounding_asymmetry<Scalar> + modal.worst_residual * std::sqrt(a.extents().cells()));
 }
 
-}  // namespace
-
 template <class Scalar>
-std::vector<Check> validate_fully(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
-                                  Solver<Scalar>& solver, const Field<Scalar>& b,
-                                  const Field<Scalar>& x0, const Field<Scalar>& x,
-                                  const SolveResult& result) {
-  const ProfilingRegion region("stencilcg::validate_fully");
+void add_cg_checks(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                   const Csr<double>& matrix, const Solver<Scalar>& solver, const Field<Scalar>& b,
+                   const Field<Scalar>& x0, const SolveResult& result, double amplitude,
+                   std::vector<Check>& checks) {
   const Extents grid = a.extents();
   const SolverOptions options = solver.options();
-  const SolveFunction<Scalar> solve = [&](const auto& matrix, const auto& with, const auto& rhs,
+  const SolveFunction<Scalar> solve = [&](const auto& stencil, const auto& with, const auto& rhs,
                                           auto& guess) {
-    return Solver<Scalar>(space, matrix, with).solve(space, rhs, guess);
+    return Solver<Scalar>(space, stencil, with).solve(space, rhs, guess);
   };
-  // With values of the size of 1 / sqrt(A), neither a product nor a dot product leaves the range.
-  const double centre = std::max(a.centres().max, -a.centres().min);
-  const double amplitude = centre == 0 ? 1 : 1 / std::sqrt(centre);
-
-  std::vector<Check> checks{validate_residual(space, a, b, x, result, options.rtol)};
-  const auto matrix = to_csr<double>(space, a);
-  checks.push_back(check_product(space, a, matrix, grid, amplitude));
-  checks.push_back(at_most("operator_symmetry", asymmetry(space, a, grid, amplitude),
-                           rounding_asymmetry<Scalar>));
-
   SolverOptions plain = options;
   plain.preconditioner = Preconditioner::none;
   checks.push_back(at_most("spectral", spectral_iterations(space, solve, grid, plain),
@@ -86,6 +73,33 @@ std::vector<Check> validate_fully(const ExecutionSpace& space, const ColumnStenc
     compared.preconditioner = Preconditioner::jacobi;
   compared.max_iterations = std::min(result.iterations, max_compared_iterations);
   checks.push_back(check_reference(space, solve, a, matrix, b, x0, compared));
+}
+
+}  // namespace
+
+template <class Scalar>
+std::vector<Check> validate_fully(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                                  Solver<Scalar>& solver, const Field<Scalar>& b,
+                                  const Field<Scalar>& x0, const Field<Scalar>& x,
+                                  const SolveResult& result) {
+  const ProfilingRegion region("stencilcg::validate_fully");
+  const Extents grid = a.extents();
+  const SolverOptions options = solver.options();
+  // With values of the size of 1 / sqrt(A), neither a product nor a dot product leaves the range.
+  const double centre = std::max(a.centres().max, -a.centres().min);
+  const double amplitude = centre == 0 ? 1 : 1 / std::sqrt(centre);
+
+  std::vector<Check> checks{validate_residual(space, a, b, x, result, options.rtol)};
+  const auto matrix = to_csr<double>(space, a);
+  checks.push_back(check_product(space, a, matrix, grid, amplitude));
+  checks.push_back(at_most("operator_symmetry", asymmetry(space, a, grid, amplitude),
+                           rounding_asymmetry<Scalar>));
+
+  if (options.method == Method::cg) {
+    add_cg_checks(space, a, matrix, solver, b, x0, result, amplitude, checks);
+  } else if (result.iterations > 0 && options.rtol < 1) {
+    checks.push_back(check_factor(space, solver, a, amplitude));
+  }
 
   // The moment of an interruption cannot be repeated.
   if (result.status != Status::interrupted) {

@@ -64,7 +64,8 @@ Outcome solve_in(const Problem& problem, const Settings& settings) {
   const auto b = to_field<Scalar>(grid, problem.b);
   auto x = to_field<Scalar>(grid, problem.x0);
   Solver<Scalar> solver(space, a,
-                        {.preconditioner = settings.method.preconditioner,
+                        {.method = settings.algorithm,
+                         .preconditioner = settings.method.preconditioner,
                          .control = settings.method.control,
                          .rtol = settings.rtol,
                          .max_iterations = settings.max_iterations});

@@ -58,6 +58,7 @@ struct Settings {
   Index max_iterations = 10000;
   Monitor monitor{};
   bool validate = false;
+  stencilcg::Method algorithm = stencilcg::Method::cg;
 };
 
 struct Outcome : SolveResult {
