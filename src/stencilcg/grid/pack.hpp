@@ -123,16 +123,9 @@ inline void prefetch_pack(const void* address) { __builtin_prefetch(address, 0, 
 
 template <class To, class AnyPack>
 STENCILCG_INLINE auto convert(const AnyPack& pack) {
-  using Result = Pack<To, lanes_of<AnyPack>>;
-  if constexpr (std::is_class_v<AnyPack>) {
-    Result result;
-    for (int lane = 0; lane < lanes_of<AnyPack>; ++lane) result[lane] = static_cast<To>(pack[lane]);
-    return result;
-  } else {
-#ifndef STENCILCG_GPU
-    return __builtin_convertvector(pack, Result);
-#endif
-  }
+  Pack<To, lanes_of<AnyPack>> result{};
+  for (int lane = 0; lane < lanes_of<AnyPack>; ++lane) result[lane] = static_cast<To>(pack[lane]);
+  return result;
 }
 
 /// Lanes `First` to `First + Count - 1` of the sequence `low` followed by `high`.
