@@ -12,19 +12,19 @@ namespace {
 
 using Slots = std::array<double, 7>;
 
-constexpr Extents grid{70, 50, 3};
+constexpr Extents problem_grid{70, 50, 3};
 
 Slots slots(const char* name, Index i, Index j) {
-  const Stencil<double> c = benchmark_problem(name, grid)(i, j);
+  const Stencil<double> c = benchmark_problem(name, problem_grid)(i, j);
   return {c.west, c.east, c.south, c.north, c.bottom, c.top, c.centre};
 }
 
 /// With unit spacing, these are the vertical couplings.
 std::set<double> conductivities(const char* name) {
-  const StencilSource source = benchmark_problem(name, grid);
+  const StencilSource source = benchmark_problem(name, problem_grid);
   std::set<double> values;
-  for (Index n = 0; n < grid.columns(); ++n) {
-    values.insert(-source(n / grid.width, n % grid.width).top);
+  for (Index n = 0; n < problem_grid.columns(); ++n) {
+    values.insert(-source(n / problem_grid.width, n % problem_grid.width).top);
   }
   return values;
 }
@@ -40,14 +40,14 @@ TEST(BenchmarkProblems, HaveTheStencilsThatTheirNamesPromise) {
   EXPECT_DOUBLE_EQ(slots("aniso", 0, 0)[5], -100);
   EXPECT_DOUBLE_EQ(slots("fine-i", 0, 0)[2], -144);
   EXPECT_DOUBLE_EQ(slots("coarse-j", 0, 0)[0], -1.0 / 144);
-  EXPECT_THROW(benchmark_problem("easy", grid), InputError);
+  EXPECT_THROW(benchmark_problem("easy", problem_grid), InputError);
 }
 
 TEST(BenchmarkProblems, HaveTheirRangesOfConductivity) {
   for (const char* name : {"jump", "checkerboard", "channels", "inclusions"}) {
     EXPECT_EQ(conductivities(name), (std::set<double>{1, 1e4})) << name;
   }
-  EXPECT_EQ(conductivities("varied").size(), grid.columns());
+  EXPECT_EQ(conductivities("varied").size(), problem_grid.columns());
   const std::set<double> log_normal = conductivities("log-normal");
   EXPECT_DOUBLE_EQ(*log_normal.rbegin() / *log_normal.begin(), 1e6);
 }

@@ -56,6 +56,13 @@ TEST(Lanczos, JumpAtAnyScaleAndSign) {
   expect_ends(spectrum_of(scaled(a, -1e250)), -1e250 * max, -1e250 * min);
 }
 
+// From SciPy's eigsh.
+TEST(Lanczos, IllConditionedThroughTheInverse) {
+  const Spectrum spectrum = spectrum_of(jump({70, 60, 5}));
+  expect_ends(spectrum, 0.41963230106878385, 115750.5005377124);
+  EXPECT_LT(spectrum.iterations, 2000);
+}
+
 TEST(Lanczos, VerticalCouplingsOfBothSigns) {
   Operator a = uniform({6, 7, 5}, {-1, -1, -1, -1, 1.5, 1.5, 8});
   for (Index i = 0; i < 6; ++i) {

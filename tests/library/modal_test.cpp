@@ -138,6 +138,17 @@ TEST(Modal, StopsAtTheLimitWithTheTrueResidualInItsHistory) {
   }
 }
 
+TEST(Modal, ObeysTheMonitorBetweenCycles) {
+  int calls = 0;
+  const Problem problem{jump({50, 40, 60})};
+  const Outcome outcome =
+      solve(problem, {.method = modal_f64, .monitor = [&](Index, double) { return ++calls < 3; }});
+  EXPECT_EQ(outcome.status, Status::interrupted);
+  EXPECT_EQ(outcome.iterations, 3);
+  EXPECT_NEAR(outcome.history.back() / length(problem.b) / relative_residual(problem, outcome.x), 1,
+              1e-6);
+}
+
 Preconditioner chosen_for(const Operator& a) {
   return Solver<double>(ExecutionSpace(), to_stencil<double>(a), {}).options().preconditioner;
 }

@@ -27,7 +27,7 @@ void set_zero(const ExecutionSpace& space, Scalar* values, Index count);
 
 template <class View, class... Sizes>
 View allocate_zeros(const ExecutionSpace& space, const std::string& label, Sizes... sizes) {
-  const auto view = allocate<View>(label, sizes...);
+  auto view = allocate<View>(label, sizes...);
   set_zero(space, view.data(), static_cast<Index>(view.span()));
   return view;
 }

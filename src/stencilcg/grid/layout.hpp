@@ -23,7 +23,10 @@ struct Layout {
     require_valid(extents);
     int lanes = max_lanes<Scalar>;
     while (3 * divide_up(extents.zdim, lanes) * lanes > 4 * extents.zdim) lanes /= 2;
-    const Index column_stride = divide_up(extents.zdim, lanes) * lanes;
+    // A GPU is quicker on columns that start a 128-byte line. It never reads this further padding.
+    constexpr int line = 128 / sizeof(Scalar);
+    const int alignment = on_gpu && extents.zdim >= Index{8} * line ? line : lanes;
+    const Index column_stride = divide_up(extents.zdim, alignment) * alignment;
     return {extents, lanes, column_stride, (extents.width + 2) * column_stride};
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 
 #include "stencilcg/grid/pack.hpp"
@@ -9,7 +10,7 @@ namespace stencilcg {
 /// The totals of a sweep, as the value of a Kokkos reduction.
 template <int Count>
 struct Totals {
-  double values[Count > 0 ? Count : 1] = {};
+  double values[std::max(Count, 1)] = {};
 
   STENCILCG_INLINE double operator[](int n) const { return values[n]; }
 
@@ -52,7 +53,7 @@ class Sums {
   // A CPU keeps its lanes apart to the end; a GPU thread has no registers to spare for that.
   static constexpr int width = on_gpu ? 1 : Lanes < max_lanes<double> ? Lanes : max_lanes<double>;
 
-  Pack<double, width> partial_[Count > 0 ? Count : 1] = {};
+  Pack<double, width> partial_[std::max(Count, 1)] = {};
 };
 
 }  // namespace stencilcg

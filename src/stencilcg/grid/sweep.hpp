@@ -16,7 +16,7 @@
 // visits the new field's neighbourhoods while they are still in cache. It never waits. In place of
 // operator(), its kernel has:
 //
-//     const Real* source;  Real* target;
+//     const Real* source;  Real* target;  const Column* columns;
 //     bool begin();                        // on each thread's copy; false skips the sweep
 //     Fetched fetch(const Site&, bool owned);  // the loads that update() needs of other fields
 //     void prefetch(Index offset);         // hints at those loads, on a CPU

@@ -108,6 +108,18 @@ double total(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
 }
 
+/// The level to which the greater `demands` must be cut for all to fit in `budget`.
+double fair_share(std::vector<double> demands, double budget) {
+  std::sort(demands.begin(), demands.end());
+  auto left = static_cast<double>(demands.size());
+  for (const double demand : demands) {
+    if (demand > budget / left) return budget / left;
+    budget -= demand;
+    --left;
+  }
+  return demands.back();
+}
+
 }  // namespace
 
 template <class Scalar>
@@ -158,38 +170,51 @@ void ModeCg<Scalar>::iterate(const ExecutionSpace& space, const FineEquations<Sc
 }
 
 template <class Scalar>
+Status ModeCg<Scalar>::run_window(const ExecutionSpace& space,
+                                  const FineEquations<Scalar>& equations, Index first,
+                                  double group_goal, const Goal& goal, Histories& histories) {
+  std::vector<int> groups(std::min(window_.capacity(), modes_.groups() - first));
+  std::iota(groups.begin(), groups.end(), 0);
+  window_.keep(0);
+  // The relaxation was the first iteration.
+  for (Index done = 1;; ++done) {
+    std::erase_if(groups, [&](int group) { return histories[first + group].back() <= group_goal; });
+    if (groups.empty()) return Status::converged;
+    if (done == goal.max_iterations) return Status::max_iterations;
+    if (!goal.go_on()) return Status::interrupted;
+    if (std::ssize(groups) != window_.count()) window_.select(space, groups);
+    iterate(space, from_group(equations, first), first, done == 1, group_goal / modes_.group_size);
+    for (const int group : groups) {
+      const auto squares = squares_[group];
+      if (std::count(squares.begin(), squares.end(), indefinite_mode) > 0)
+        return Status::indefinite;
+      if (!std::isfinite(total(squares))) return Status::breakdown;
+      histories[first + group].push_back(total(squares));
+    }
+  }
+}
+
+template <class Scalar>
 typename ModeCg<Scalar>::Outcome ModeCg<Scalar>::run(const ExecutionSpace& space,
                                                      const FineEquations<Scalar>& equations,
-                                                     std::span<const double> squares, double goal,
-                                                     Index max_iterations) {
-  const auto done = [goal](std::span<const double> group) {
-    return std::all_of(group.begin(), group.end(),
-                       [goal](double square) { return square <= goal; });
-  };
-  // Each group's sum of |r|^2, at the start and after each of its iterations.
-  std::vector<std::vector<double>> histories;
+                                                     std::span<const double> squares,
+                                                     const Goal& goal) {
+  Histories histories;
+  std::vector<double> starts;
+  for (Index group = 0; group < modes_.groups(); ++group) {
+    starts.push_back(total(squares.subspan(group * modes_.group_size, modes_.group_size)));
+    histories.push_back({starts.back()});
+  }
+  if (!std::isfinite(total(starts))) return {Status::breakdown, {}};
+  // Half is kept for the rounding of the transform, since a restart would cost a whole run.
+  const double group_goal = fair_share(starts, goal.residual_norm * goal.residual_norm / 2);
+
   Outcome outcome;
   for (Index first = 0; first < modes_.groups(); first += window_.capacity()) {
-    std::vector<int> groups;
-    for (int group = 0; group < std::min(window_.capacity(), modes_.groups() - first); ++group) {
-      const auto start = squares.subspan((first + group) * modes_.group_size, modes_.group_size);
-      histories.push_back({total(start)});
-      if (!done(start)) groups.push_back(group);
-    }
-    window_.keep(0);
-    for (Index n = 0; !groups.empty() && n < max_iterations; ++n) {
-      if (std::ssize(groups) != window_.count()) window_.select(space, groups);
-      iterate(space, from_group(equations, first), first, n == 0, goal);
-      for (const int group : groups) {
-        const auto now = squares_[group];
-        if (std::count(now.begin(), now.end(), indefinite_mode) > 0)
-          return {Status::indefinite, {}};
-        if (!std::isfinite(total(now))) return {Status::breakdown, {}};
-        histories[first + group].push_back(total(now));
-      }
-      std::erase_if(groups, [&](int group) { return done(squares_[group]); });
-    }
-    if (!groups.empty()) outcome.status = Status::max_iterations;
+    const Status status = run_window(space, equations, first, group_goal, goal, histories);
+    if (status == Status::indefinite || status == Status::breakdown) return {status, {}};
+    if (status != Status::converged) outcome.status = status;
+    if (status == Status::interrupted) break;
   }
 
   // The modes iterate side by side as far as the caller can tell.

@@ -5,12 +5,12 @@
 
 #include "stencilcg/modal/mode_table.hpp"
 #include "stencilcg/modal/multigrid.hpp"
-#include "stencilcg/solvers/result.hpp"
+#include "stencilcg/solvers/iteration.hpp"
 
 namespace stencilcg::modal {
 
 /// Conjugate gradients with multigrid for the modes that relaxation leaves. Each mode has scalars
-/// of its own, and a group drops out when all its modes have converged.
+/// of its own, and a group drops out when it has reached its share of the goal.
 template <class Scalar>
 class ModeCg {
  public:
@@ -25,15 +25,20 @@ class ModeCg {
 
   [[nodiscard]] bool definite() const { return multigrid_.definite(); }
 
-  /// Improves u, whose residual is f with the |f|^2 in `squares`, until each mode's is at most
-  /// `goal` or has had `max_iterations`. The outcome's first sum is the one at the start.
+  /// Improves u, whose residual is f with each mode's |f|^2 in `squares`. The outcome's first sum
+  /// is the one at the start; it has none if u is spoilt.
   Outcome run(const ExecutionSpace& space, const FineEquations<Scalar>& equations,
-              std::span<const double> squares, double goal, Index max_iterations);
+              std::span<const double> squares, const Goal& goal);
 
   /// Summed over all groups and runs.
   [[nodiscard]] Index iterations_done() const { return iterations_done_; }
 
  private:
+  /// Each group's sum of |r|^2, at the start and after each of its iterations.
+  using Histories = std::vector<std::vector<double>>;
+
+  Status run_window(const ExecutionSpace& space, const FineEquations<Scalar>& equations,
+                    Index first, double group_goal, const Goal& goal, Histories& histories);
   void iterate(const ExecutionSpace& space, const FineEquations<Scalar>& equations,
                Index first_group, bool first_iteration, double goal);
 

@@ -41,7 +41,7 @@ STENCILCG_INLINE void multiply_tile(const Scalar* a, int a_stride, const Scalar*
                                     Pack<Scalar, Lanes> (&sums)[Rows][2]) {
   constexpr int half_width = MatrixPair<Scalar>::threads_across * Lanes;
   // A GPU reads a's values a pack at a time; a CPU broadcasts each from memory.
-  constexpr int step = on_gpu ? Lanes : 1;
+  constexpr int step = std::min(Lanes, on_gpu ? max_lanes<Scalar> : 1);
   for (int k = 0; k < depth; k += step) {
     for (int lane = 0; lane < step; ++lane, b += 2 * half_width) {
       const auto left = load_pack<Lanes>(b);

@@ -101,8 +101,8 @@ int Relaxation<Scalar>::half_sweeps(Index first, int group, double goal) const {
     const double excess = std::sqrt(squares_[group][lane] / goal);
     if (!(excess > 1)) continue;
     if (factor == 0) return 1;
-    // The residual stays above its asymptote by a small multiple, which the 4 covers.
-    most = std::max({most, 0.5, std::log(4 * excess) / -std::log(factor - 1)});
+    // The residual stays above its asymptote by a small multiple, which the 3 covers.
+    most = std::max({most, 0.5, std::log(3 * excess) / -std::log(factor - 1)});
   }
   if (most > max_sweeps) return 1;
   return 1 + static_cast<int>(std::ceil(2 * most));

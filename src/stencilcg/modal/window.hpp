@@ -46,8 +46,13 @@ struct Patches {
   int across = static_cast<int>(divide_up(lattice.columns(), columns_each));
   int count = static_cast<int>(divide_up(lattice.rows(), rows_each) * across);
 
+  /// On a GPU two rows share their neighbours, but a small launch gains more from twice the
+  /// threads.
+  static Patches for_visits(const Lattice& lattice, Index groups) {
+    return {lattice, on_gpu && groups * lattice.rows() * lattice.columns() > 1 << 16 ? 2 : 1};
+  }
+
   /// The patches of a sum are taller on a GPU, since each leaves a partial sum in memory.
-  static Patches for_visits(const Lattice& lattice) { return {lattice, on_gpu ? 2 : 1}; }
   static Patches for_sums(const Lattice& lattice) { return {lattice, on_gpu ? 8 : 1}; }
 };
 
@@ -146,7 +151,7 @@ class Window {
   template <class Kernel>
   void for_each(const ExecutionSpace& space, const char* label, const Lattice& lattice,
                 const Kernel& kernel) const {
-    walk<false>(space, label, detail::Patches::for_visits(lattice), kernel);
+    walk<false>(space, label, detail::Patches::for_visits(lattice, count_), kernel);
   }
 
   /// Sums the kernel's terms for each mode, and hands it each sum on the back end.
@@ -156,7 +161,7 @@ class Window {
     const auto patches = detail::Patches::for_sums(lattice);
     walk<true>(space, label, patches, kernel);
     const Kokkos::TeamPolicy<ExecutionSpace> teams(space, count_ * modes_.group_size,
-                                                   on_gpu ? 256 : 1);
+                                                   on_gpu ? 512 : 1);
     Kokkos::parallel_for(label, teams,
                          detail::FinishSums<Kernel>{kernel, selected(), modes_.group_size,
                                                     patches.count, partial_.data()});

@@ -11,6 +11,8 @@ struct Goal {
   Index max_iterations;  ///< at least 1
   /// Takes |r| after each iteration, and returns false to interrupt.
   std::function<bool(double)> record;
+  /// The same answer, for a method that can record its iterations only at its end.
+  std::function<bool()> go_on;
   StepTimes* step_seconds;  ///< null unless steps are to be timed
 
   /// Calls `work`, and adds its time to that of `step` if steps are timed.

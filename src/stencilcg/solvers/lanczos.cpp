@@ -10,6 +10,7 @@
 #include "stencilcg/grid/vector_operations.hpp"
 #include "stencilcg/operators/symmetry.hpp"
 #include "stencilcg/operators/vertical_modes.hpp"
+#include "stencilcg/solvers/solver.hpp"
 #include "stencilcg/solvers/tridiagonal.hpp"
 
 namespace stencilcg {
@@ -19,6 +20,8 @@ constexpr double promised_error = 1e-4;
 // An error bound holds for the nearest eigenvalue. Going further lets a close, lower one show.
 constexpr double sought_error = promised_error / 10;
 constexpr Index max_iterations = 1'000'000;
+// About the cost of Lanczos on the inverse.
+constexpr Index patience = 1000;
 
 struct Estimate {
   double value = HUGE_VAL;
@@ -30,7 +33,7 @@ struct Estimate {
 
 /// Lanczos without reorthogonalisation, which repeats eigenvalues but moves no extreme one.
 Estimate least_eigenvalue(const ExecutionSpace& space, const LinearOperator<double>& a,
-                          const Extents& extents) {
+                          const Extents& extents, Index most) {
   // Positive, as the lowest eigenvector of a diffusion operator is, and random for all others.
   auto v = noise_field<double>(space, extents, 0, 1, 1);
   axpby(space, 1 / norm(space, v), v, 0, v);
@@ -55,8 +58,7 @@ Estimate least_eigenvalue(const ExecutionSpace& space, const LinearOperator<doub
     if (iteration == next_look || beta <= rounding) {
       const auto [value, last_component] = least_eigenpair(t, size);
       const double residual = beta * last_component;
-      if (residual <= std::max(sought_error * std::abs(value), rounding) ||
-          iteration >= max_iterations) {
+      if (residual <= std::max(sought_error * std::abs(value), rounding) || iteration >= most) {
         return {value, residual + rounding, iteration};
       }
       next_look = iteration + 1 + iteration / 32;
@@ -66,12 +68,43 @@ Estimate least_eigenvalue(const ExecutionSpace& space, const LinearOperator<doub
   }
 }
 
+/// Minus the inverse of a positive definite operator. It yields NaN for any other.
+class NegatedInverse final : public LinearOperator<double> {
+ public:
+  NegatedInverse(const ExecutionSpace& space, const ColumnStencil<double>& a)
+      : solver_(space, a,
+                {.preconditioner = Preconditioner::modal,
+                 .rtol = sought_error / 100,
+                 .max_iterations = patience}) {}
+
+  void apply(const ExecutionSpace& space, const Field<double>& x, Field<double>& y) const override {
+    y.set_zero(space);
+    const bool solved = solver_.solve(space, x, y).status == Status::converged;
+    axpby(space, solved ? -1.0 : NAN, y, 0, y);
+  }
+
+ private:
+  mutable Solver<double> solver_;
+};
+
+/// An ill-conditioned operator's least eigenvalue stands far apart only in its inverse.
+Estimate least_of_layer(const ExecutionSpace& space, const ColumnStencil<double>& a) {
+  const bool positive = a.centres().sign() > 0;
+  const Estimate direct =
+      least_eigenvalue(space, a, a.extents(), positive ? patience : max_iterations);
+  if (!positive || direct.iterations < patience) return direct;
+  const Estimate inverse = least_eigenvalue(space, NegatedInverse(space, a), a.extents(), patience);
+  if (!inverse.converged()) return least_eigenvalue(space, a, a.extents(), max_iterations);
+  return {-1 / inverse.value, inverse.error / inverse.value / inverse.value,
+          direct.iterations + inverse.iterations};
+}
+
 /// The least eigenvalue of `sign` times `a`.
 template <class Scalar>
 Estimate least_over_modes(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, int sign) {
   Estimate least;
   for (const auto& mode : lowest_modes(space, a, sign)) {
-    const Estimate estimate = least_eigenvalue(space, mode, mode.extents());
+    const Estimate estimate = least_of_layer(space, mode);
     if (std::isnan(estimate.value)) return estimate;
     const double lower_bound = std::min(least.value - least.error, estimate.value - estimate.error);
     least.value = std::min(least.value, estimate.value);
@@ -100,7 +133,8 @@ Spectrum extreme_eigenvalues(const ExecutionSpace& space, const ColumnStencil<Sc
 
 double lanczos_bytes(const Extents& extents) {
   const Extents flat{extents.height, extents.width, 1};
-  return 2 * ColumnStencil<double>::bytes(flat) + 3 * Field<double>::bytes(flat);
+  return 2 * ColumnStencil<double>::bytes(flat) + 3 * Field<double>::bytes(flat) +
+         Solver<double>::bytes(flat, {});
 }
 
 template Spectrum extreme_eigenvalues(const ExecutionSpace&, const ColumnStencil<float>&);

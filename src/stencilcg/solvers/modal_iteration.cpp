@@ -57,9 +57,7 @@ Status ModalIteration<Scalar>::run(const ExecutionSpace& space, const Goal& goal
   typename modal::ModeCg<Scalar>::Outcome outcome;
   goal.timed(space, "transform", [&] { transform_->to_modes(space, residual_, f); });
   goal.timed(space, "relax", [&] { squares = relaxation_.run(space, equations, mode_goal); });
-  goal.timed(space, "multigrid", [&] {
-    outcome = cg_.run(space, equations, squares, mode_goal, goal.max_iterations - 1);
-  });
+  goal.timed(space, "multigrid", [&] { outcome = cg_.run(space, equations, squares, goal); });
   if (outcome.squares.empty()) return outcome.status;
   goal.timed(space, "transform", [&] { transform_->add_from_modes(space, u, weight, x); });
 

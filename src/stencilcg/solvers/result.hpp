@@ -35,8 +35,8 @@ struct SolveResult {
   std::optional<Cell> failed_pivot;
 };
 
-/// Hears of each iteration and its own |r| / |b|, perhaps some iterations late. It returns false to
-/// interrupt the solve.
+/// Hears of each iteration and its own |r| / |b|, perhaps late or more than once. It returns false
+/// to interrupt the solve.
 using Monitor = std::function<bool(Index iterations, double relative_residual)>;
 
 /// The work of one iteration for each cell.

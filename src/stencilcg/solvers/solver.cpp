@@ -30,6 +30,10 @@ void require_solvable(const ExecutionSpace& space, const ColumnStencil<Scalar>& 
   }
 }
 
+bool may_be_modal(Preconditioner preconditioner) {
+  return preconditioner == Preconditioner::automatic || preconditioner == Preconditioner::modal;
+}
+
 /// The power of two that brings the root mean square of a field with this norm to about one.
 double unit_scale(double norm, const Extents& extents) {
   const int exponent = std::ilogb(std::sqrt(extents.cells())) - std::ilogb(norm);
@@ -45,24 +49,22 @@ Solver<Scalar>::Solver(const ExecutionSpace& space, const ColumnStencil<Scalar>&
   const ProfilingRegion region("stencilcg::set_up");
   require_solvable(space, a, options);
   Preconditioner& chosen = options_.preconditioner;
-  if (options.method == Method::cholesky) {
-    chosen = Preconditioner::none;
-    iteration_ = std::make_unique<BandCholesky<Scalar>>(space, a);
-  }
-  if (chosen == Preconditioner::automatic || chosen == Preconditioner::modal) {
-    const Survey facts = survey(space, a);
-    if (chosen == Preconditioner::automatic) {
-      chosen = fastest_preconditioner(a.extents(), a.centres(), facts, options.rtol);
-    }
-    if (chosen == Preconditioner::modal) {
-      iteration_ = std::make_unique<ModalIteration<Scalar>>(space, a, facts);
-    }
+  if (options.method == Method::cholesky) chosen = Preconditioner::none;
+  Survey facts{};
+  if (may_be_modal(chosen)) facts = survey(space, a);
+  if (chosen == Preconditioner::automatic) {
+    chosen = fastest_preconditioner(a.extents(), a.centres(), facts, options.rtol);
   }
   const bool jacobi = chosen == Preconditioner::jacobi;
   if (jacobi) preconditioner_ = std::make_shared<Jacobi<Scalar>>(a);
-  if (!iteration_ && options.control == Control::device) {
+
+  if (options.method == Method::cholesky) {
+    iteration_ = std::make_unique<BandCholesky<Scalar>>(space, a);
+  } else if (chosen == Preconditioner::modal) {
+    iteration_ = std::make_unique<ModalIteration<Scalar>>(space, a, facts);
+  } else if (options.control == Control::device) {
     iteration_ = std::make_unique<FusedCg<Scalar>>(space, a, jacobi);
-  } else if (!iteration_) {
+  } else {
     iteration_ = std::make_unique<TextbookCg<Scalar>>(space, a, preconditioner_);
   }
   fence(space, "stencilcg::Solver");
@@ -74,10 +76,7 @@ double Solver<Scalar>::bytes(const Extents& extents, const SolverOptions& option
   const int cg_fields = options.control == Control::device ? FusedCg<Scalar>::field_count
                                                            : TextbookCg<Scalar>::field_count;
   const double cg = cg_fields * Field<Scalar>::bytes(extents);
-  if (options.preconditioner == Preconditioner::none ||
-      options.preconditioner == Preconditioner::jacobi) {
-    return cg;
-  }
+  if (!may_be_modal(options.preconditioner)) return cg;
   return std::max(cg, ModalIteration<Scalar>::bytes(extents));
 }
 
@@ -88,15 +87,19 @@ Status Solver<Scalar>::correct(const ExecutionSpace& space, const Field<Scalar>&
                                const Monitor& monitor, SolveResult& result) {
   const double scale = unit_scale(residual_norm, a_.extents());
   a_.residual(space, b, x, scale, iteration_->residual());
+  const auto go_on = [&] {
+    return !monitor || monitor(result.iterations, result.history.back() / result.rhs_norm);
+  };
   const auto record = [&](double scaled_norm) {
     result.history.push_back(scaled_norm / scale);
     ++result.iterations;
-    return !monitor || monitor(result.iterations, result.history.back() / result.rhs_norm);
+    return go_on();
   };
   StepTimes* const step_seconds =
       options_.control == Control::host ? &result.step_seconds : nullptr;
   return iteration_->run(
-      space, {scale * goal, options_.max_iterations - result.iterations, record, step_seconds},
+      space,
+      {scale * goal, options_.max_iterations - result.iterations, record, go_on, step_seconds},
       1 / scale, x);
 }
 

@@ -18,13 +18,19 @@ struct UpdateStage : Kernel {
 
 template <class Kernel>
 struct MeasureStage : Kernel {
-  Index to_next_update = 0;
+  // This stage runs from cache, so it keeps memory busy with the next update's inputs.
+  Index cells_ahead = 0;
+  Index columns_ahead = 0;
+
+  [[nodiscard]] STENCILCG_INLINE auto column(Index number) const {
+    prefetch_pack(this->columns + number + columns_ahead);
+    return Kernel::column(number);
+  }
 
   template <class Site, class Column, class Sums>
   STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
-    // This stage runs from cache, so it keeps memory busy with the next update's inputs.
-    prefetch_pack(this->source + site.offset + to_next_update + site.row_stride);
-    this->prefetch(site.offset + to_next_update);
+    prefetch_pack(this->source + site.offset + cells_ahead + site.row_stride);
+    this->prefetch(site.offset + cells_ahead);
     this->measure(site, column, site.around(this->target), sums);
   }
 };
@@ -43,7 +49,8 @@ auto update_block(const Layout& layout, const Block& block, const Block& core,
       visit_run<Lanes>(layout, i, j_begin, std::min(j_end, block.j_end), update, sums);
     }
     if (i > core.i_begin && i <= core.i_end) {
-      measure.to_next_update = layout.row_stride + (1 + j_end - j_begin) * layout.column_stride;
+      measure.columns_ahead = layout.extents.width + 1 + j_end - j_begin;
+      measure.cells_ahead = layout.row_stride + (1 + j_end - j_begin) * layout.column_stride;
       visit_run<Lanes>(layout, i - 1, std::max(j_begin - 1, core.j_begin),
                        std::min(j_end - 1, core.j_end), measure, sums);
     }
