@@ -10,9 +10,10 @@ namespace stencilcg::detail {
 
 template <int Lanes, int Slots, class Kernel>
 struct ChainedSweep {
-  // Two such teams fill a multiprocessor's registers, and one computes while the other waits.
-  static constexpr int team_size = 256;
-  static constexpr int teams_per_multiprocessor = 2;
+  // 512 threads fill a multiprocessor's registers. A large grid gains from one large tile, and a
+  // small one from two teams, of which one computes while the other waits.
+  static constexpr int team_size = 256 * Slots;
+  static constexpr int teams_per_multiprocessor = 512 / team_size;
   using Real = typename Kernel::Real;
   using value_type = Totals<Kernel::sum_count>;
 
@@ -57,7 +58,8 @@ void launch_chained_sweep(const ExecutionSpace& space, const char* label, const 
   const Index multiprocessors = divide_up(space.concurrency(), threads_per_multiprocessor);
   const auto tiling = Tiling::choose(layout.extents, Lanes, Sweep::team_size, Slots,
                                      multiprocessors * Sweep::teams_per_multiprocessor);
-  Kokkos::TeamPolicy<ExecutionSpace, Bounds> teams(space, tiling.count(), Sweep::team_size);
+  Kokkos::TeamPolicy<ExecutionSpace, Bounds> teams(space, static_cast<int>(tiling.count()),
+                                                   Sweep::team_size);
   teams.set_scratch_size(0, Kokkos::PerTeam(Sweep::scratch_bytes() + max_pack_bytes));
   Kokkos::parallel_reduce(label, teams, Sweep{layout, kernel, tiling}, Result(kernel.totals));
 }

@@ -13,11 +13,15 @@ struct Tiling {
   int rows, columns, packs, pack_margin;
   int along_i, along_j, along_k;
 
-  /// For teams whose threads hold `slots` packs each, of which `resident_teams` run at once.
+  /// The cheapest tiling for teams whose threads hold `slots` packs each, of which `resident_teams`
+  /// run at once.
   static Tiling choose(const Extents& grid, int lanes, int team_size, int slots,
                        Index resident_teams) {
     const Index column_packs = divide_up(grid.zdim, lanes);
-    const auto with_packs = [&](Index packs) {
+    Tiling best{};
+    // Multiples of four keep every access on whole 32-byte sectors.
+    for (Index packs = std::min<Index>(column_packs, team_size * slots / 4);
+         best.rows == 0 || packs >= 16; packs = (packs - 1) / 4 * 4) {
       Tiling tiling{};
       tiling.packs = static_cast<int>(packs);
       tiling.pack_margin = packs < column_packs ? 1 : 0;
@@ -25,35 +29,27 @@ struct Tiling {
       tiling.along_j = static_cast<int>(divide_up(grid.width, team_size / threads_per_column - 2));
       tiling.columns = static_cast<int>(divide_up(grid.width, tiling.along_j));
       tiling.along_k = static_cast<int>(divide_up(column_packs, packs));
-      return tiling;
-    };
-    const Index most_packs = std::min<Index>(column_packs, team_size * slots / 4);
-    Tiling best = with_packs(most_packs);
-    // Multiples of four keep every access on whole 32-byte sectors.
-    for (Index packs = most_packs / 4 * 4; packs >= 16; packs -= 4) {
-      if (with_packs(packs).per_row() < best.per_row()) best = with_packs(packs);
+
+      // Teams take equally long and so run in waves, which should be full.
+      const Index per_row = Index{tiling.along_j} * tiling.along_k;
+      const Index fewest_waves = divide_up(per_row, resident_teams);
+      for (Index waves = fewest_waves; waves < fewest_waves + 8; ++waves) {
+        tiling.rows = static_cast<int>(divide_up(grid.height, waves * resident_teams / per_row));
+        tiling.along_i = static_cast<int>(divide_up(grid.height, tiling.rows));
+        if (best.rows == 0 || tiling.cost(resident_teams) < best.cost(resident_teams))
+          best = tiling;
+      }
     }
-    best.rows = rows_for_whole_waves(grid.height, best.per_row(), resident_teams);
-    best.along_i = static_cast<int>(divide_up(grid.height, best.rows));
     return best;
   }
 
-  [[nodiscard]] Index per_row() const { return Index{along_j} * along_k; }
-  [[nodiscard]] int count() const { return static_cast<int>(per_row() * along_i); }
+  [[nodiscard]] Index count() const { return Index{along_i} * along_j * along_k; }
 
  private:
-  /// Teams take equally long and so run in waves. This picks the least total length of the waves,
-  /// counting for each its two margin rows, and its start as a third.
-  static int rows_for_whole_waves(Index height, Index per_row, Index resident_teams) {
-    const auto rows = [&](Index waves) {
-      return divide_up(height, waves * resident_teams / per_row);
-    };
-    const Index fewest = divide_up(per_row, resident_teams);
-    Index best = fewest;
-    for (Index waves = fewest + 1; waves < fewest + 8; ++waves) {
-      if (waves * (rows(waves) + 3) < best * (rows(best) + 3)) best = waves;
-    }
-    return static_cast<int>(rows(best));
+  /// A wave takes its rows, two margin rows, and its start as a third. Memory serves short pieces
+  /// of a column more slowly: on an H100, as if each were eight packs longer.
+  [[nodiscard]] double cost(Index resident_teams) const {
+    return static_cast<double>(divide_up(count(), resident_teams) * (rows + 3)) * (1 + 8.0 / packs);
   }
 };
 
