@@ -121,11 +121,37 @@ STENCILCG_INLINE void store_pack(LaneOf<AnyPack>* to, const AnyPack& pack) {
 /// Asks a CPU to bring the pack at `address`, which need not be valid, into its second-level cache.
 inline void prefetch_pack(const void* address) { __builtin_prefetch(address, 0, 2); }
 
+// These build a pack from a list of its lanes, which compiles to one instruction. A loop over the
+// lanes does not, where the compiler prefers vectors narrower than the pack.
+
+template <class To, class AnyPack, int... Lane>
+STENCILCG_INLINE auto convert(const AnyPack& pack, std::integer_sequence<int, Lane...> /*lanes*/) {
+  return Pack<To, sizeof...(Lane)>{static_cast<To>(pack[Lane])...};
+}
+
 template <class To, class AnyPack>
 STENCILCG_INLINE auto convert(const AnyPack& pack) {
-  Pack<To, lanes_of<AnyPack>> result{};
-  for (int lane = 0; lane < lanes_of<AnyPack>; ++lane) result[lane] = static_cast<To>(pack[lane]);
-  return result;
+  if constexpr (std::is_same_v<To, LaneOf<AnyPack>>) {
+    return pack;
+  } else {
+    return convert<To>(pack, std::make_integer_sequence<int, lanes_of<AnyPack>>{});
+  }
+}
+
+template <class AnyPack, int... Lane>
+STENCILCG_INLINE AnyPack reverse(const AnyPack& pack,
+                                 std::integer_sequence<int, Lane...> /*lanes*/) {
+  return AnyPack{pack[sizeof...(Lane) - 1 - Lane]...};
+}
+
+template <class AnyPack>
+STENCILCG_INLINE AnyPack reverse(const AnyPack& pack) {
+  return reverse(pack, std::make_integer_sequence<int, lanes_of<AnyPack>>{});
+}
+
+template <class AnyPack, int... Lane>
+STENCILCG_INLINE AnyPack lane_numbers(std::integer_sequence<int, Lane...> /*lanes*/) {
+  return AnyPack{Lane...};
 }
 
 /// Lanes `First` to `First + Count - 1` of the sequence `low` followed by `high`.
@@ -148,15 +174,6 @@ STENCILCG_INLINE auto slice(const AnyPack& low, const AnyPack& high) {
   }
 }
 
-template <class AnyPack>
-STENCILCG_INLINE AnyPack reverse(const AnyPack& pack) {
-  AnyPack result{};
-  for (int lane = 0; lane < lanes_of<AnyPack>; ++lane) {
-    result[lane] = pack[lanes_of<AnyPack> - 1 - lane];
-  }
-  return result;
-}
-
 /// The pack with zero in all but its first `count` lanes.
 template <class AnyPack>
 STENCILCG_INLINE AnyPack keep_lanes(AnyPack pack, int count) {
@@ -165,8 +182,8 @@ STENCILCG_INLINE AnyPack keep_lanes(AnyPack pack, int count) {
     for (int lane = 1; lane < lanes_of<AnyPack>; ++lane) pack[lane] = lane < count ? pack[lane] : 0;
     return pack;
   } else {
-    AnyPack numbers;
-    for (int lane = 0; lane < lanes_of<AnyPack>; ++lane) numbers[lane] = static_cast<Scalar>(lane);
+    const auto numbers =
+        lane_numbers<AnyPack>(std::make_integer_sequence<int, lanes_of<AnyPack>>{});
     return numbers < static_cast<Scalar>(count) ? pack : AnyPack{};
   }
 }
