@@ -12,9 +12,9 @@
 // sweep(space, label, layout, kernel) visits every pack once and returns the Totals of the sums.
 // It waits for them, unless there are none.
 //
-// chained_sweep(space, label, layout, kernel) makes a field from the neighbourhoods of another, and
-// visits the new field's neighbourhoods while they are still in cache. It never waits. In place of
-// operator(), its kernel has:
+// chained_sweeps(space, label, layout, count, kernel_of) runs kernel_of(0), kernel_of(1) and so on.
+// Each makes a field from the neighbourhoods of another, and visits the new field's neighbourhoods
+// while they are still in cache. It never waits. In place of operator(), such a kernel has:
 //
 //     const Real* source;  Real* target;  const Column* columns;
 //     bool begin();                        // on each thread's copy; false skips the sweep
@@ -63,11 +63,12 @@ Totals<Kernel::sum_count> sweep(const ExecutionSpace& space, const char* label,
   });
 }
 
-template <class Kernel>
-void chained_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
-                   const Kernel& kernel) {
-  with_lanes<max_lanes<typename Kernel::Real>>(layout.lanes, [&](auto lanes) {
-    detail::run_chained_sweep<decltype(lanes)::value>(space, label, layout, kernel);
+template <class KernelOf>
+void chained_sweeps(const ExecutionSpace& space, const char* label, const Layout& layout,
+                    Index count, const KernelOf& kernel_of) {
+  using Real = typename decltype(kernel_of(0))::Real;
+  with_lanes<max_lanes<Real>>(layout.lanes, [&](auto lanes) {
+    detail::run_chained_sweeps<decltype(lanes)::value>(space, label, layout, count, kernel_of);
   });
 }
 

@@ -17,11 +17,10 @@ double normalising_scale(const CentreRange& centres) {
   return std::ldexp(centres.sign(), -std::ilogb(std::max(centres.max, -centres.min)));
 }
 
-/// The steps to queue before the host looks again. Looking stalls a GPU for some microseconds, and
-/// each step queued past convergence costs a launch.
+/// The steps to queue before the host looks again. Looking stalls the back end for some
+/// microseconds, and on a GPU each step queued past convergence costs a launch.
 Index batch_size(Index steps_so_far, Index cells, Index most) {
-  if (!on_gpu) return 1;
-  constexpr Index cells_between_looks = Index{1} << 32;
+  constexpr Index cells_between_looks = Index{1} << (on_gpu ? 32 : 22);
   return std::clamp<Index>(std::min(16 + steps_so_far / 2, cells_between_looks / cells), 1, most);
 }
 
@@ -45,17 +44,19 @@ FusedCg<Scalar>::FusedCg(const ExecutionSpace& space, const ColumnStencil<Scalar
 
 template <class Scalar>
 template <bool WithJacobi>
-void FusedCg<Scalar>::queue_step(const ExecutionSpace& space, Index step) {
+void FusedCg<Scalar>::queue_steps(const ExecutionSpace& space, Index first, Index count) {
   using Step = FusedCgStep<Scalar, WithJacobi>;
-  const Step kernel{{a_.columns().data()},
-                    direction(step - 1).data(),
-                    direction(std::max<Index>(step - 2, -1)).data(),
-                    direction(step).data(),
-                    step > 0 && step % 2 == 0 ? e_.data() : nullptr,
-                    static_cast<Scalar>(scale_),
-                    state_.data(),
-                    reinterpret_cast<typename Step::StepTotals*>(&state_.data()->totals)};
-  chained_sweep(space, "stencilcg::cg::step", e_.layout(), kernel);
+  chained_sweeps(space, "stencilcg::cg::step", e_.layout(), count, [&](Index n) {
+    const Index step = first + n;
+    return Step{{a_.columns().data()},
+                direction(step - 1).data(),
+                direction(std::max<Index>(step - 2, -1)).data(),
+                direction(step).data(),
+                step > 0 && step % 2 == 0 ? e_.data() : nullptr,
+                static_cast<Scalar>(scale_),
+                state_.data(),
+                reinterpret_cast<typename Step::StepTotals*>(&state_.data()->totals)};
+  });
 }
 
 template <class Scalar>
@@ -72,9 +73,9 @@ Status FusedCg<Scalar>::run(const ExecutionSpace& space, const Goal& goal, doubl
   for (Index step = 0; go_on && state.running && step <= goal.max_iterations;) {
     const Index first = std::max<Index>(step, 1);
     const Index batch = batch_size(step, a_.extents().cells(), State::history_length);
-    for (const Index last = std::min(step + batch - 1, goal.max_iterations); step <= last; ++step) {
-      jacobi_ ? queue_step<true>(space, step) : queue_step<false>(space, step);
-    }
+    const Index count = std::min(batch - 1, goal.max_iterations - step) + 1;
+    jacobi_ ? queue_steps<true>(space, step, count) : queue_steps<false>(space, step, count);
+    step += count;
     Kokkos::deep_copy(space, host_state_, state_);
     fence(space, "stencilcg::cg::look");
     for (Index n = first; n <= state.iterations; ++n) {

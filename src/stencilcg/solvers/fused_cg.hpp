@@ -29,7 +29,7 @@ class FusedCg final : public Iteration<Scalar> {
   Field<Scalar>& direction(Index steps) { return directions_[(steps + 1) % directions_.size()]; }
 
   template <bool WithJacobi>
-  void queue_step(const ExecutionSpace& space, Index step);
+  void queue_steps(const ExecutionSpace& space, Index first, Index count);
 
   ColumnStencil<Scalar> a_;
   bool jacobi_;

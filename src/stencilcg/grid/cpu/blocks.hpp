@@ -17,7 +17,7 @@ class Blocks {
  public:
   Blocks(const ExecutionSpace& space, const Extents& extents) : extents_(extents) {
     // Below this, waking a thread costs more than it saves.
-    constexpr Index min_block_cells = 4096;
+    constexpr Index min_block_cells = 2048;
     const Index threads =
         std::clamp<Index>(extents.cells() / min_block_cells, 1, space.concurrency());
     for (Index along_j = 1; along_j <= threads; ++along_j) {

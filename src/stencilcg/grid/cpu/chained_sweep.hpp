@@ -75,20 +75,48 @@ auto measure_rim(const Layout& layout, const Block& block, const Block& core,
   return sums.totals();
 }
 
-template <int Lanes, class Kernel>
-void run_chained_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
-                       Kernel kernel) {
-  if (!kernel.begin()) return;
-  const Blocks blocks(space, layout.extents);
-  auto totals = blocks.reduce<Kernel::sum_count>(space, label, [&](const Block& block) {
-    return update_block<Lanes>(layout, block, blocks.core(block), kernel);
+/// Runs all the sweeps in one team, whose barriers cost less than starting a kernel for each pass.
+template <int Lanes, class KernelOf>
+void run_in_one_team(const ExecutionSpace& space, const char* label, const Layout& layout,
+                     const Blocks& blocks, Index count, const KernelOf& kernel_of) {
+  const Kokkos::TeamPolicy<ExecutionSpace> one_team(space, 1, static_cast<int>(blocks.count()));
+  Kokkos::parallel_for(label, one_team, [&](const Team& team) {
+    const Block block = blocks[team.team_rank()];
+    const Block core = blocks.core(block);
+    for (Index n = 0; n < count; ++n) {
+      auto kernel = kernel_of(n);
+      if (!kernel.begin()) return;
+      auto totals = update_block<Lanes>(layout, block, core, kernel);
+      team.team_barrier();
+      totals += measure_rim<Lanes>(layout, block, core, kernel);
+      team.team_reduce(Kokkos::Sum<decltype(totals)>(totals));
+      if (team.team_rank() == 0) kernel.finish(totals);
+      team.team_barrier();
+    }
   });
-  if (blocks.count() > 1) {
-    totals += blocks.reduce<Kernel::sum_count>(space, label, [&](const Block& block) {
+}
+
+template <int Lanes, class KernelOf>
+void run_chained_sweeps(const ExecutionSpace& space, const char* label, const Layout& layout,
+                        Index count, const KernelOf& kernel_of) {
+  constexpr Index max_team_size = 64;  // Kokkos' limit on a CPU
+  const Blocks blocks(space, layout.extents);
+  constexpr Index max_team_cells = 1 << 20;
+  if (layout.extents.cells() <= max_team_cells && blocks.count() <= max_team_size) {
+    return run_in_one_team<Lanes>(space, label, layout, blocks, count, kernel_of);
+  }
+  for (Index n = 0; n < count; ++n) {
+    auto kernel = kernel_of(n);
+    if (!kernel.begin()) return;
+    constexpr int sums = decltype(kernel)::sum_count;
+    auto totals = blocks.reduce<sums>(space, label, [&](const Block& block) {
+      return update_block<Lanes>(layout, block, blocks.core(block), kernel);
+    });
+    totals += blocks.reduce<sums>(space, label, [&](const Block& block) {
       return measure_rim<Lanes>(layout, block, blocks.core(block), kernel);
     });
+    kernel.finish(totals);
   }
-  kernel.finish(totals);
 }
 
 }  // namespace stencilcg::detail

@@ -78,4 +78,10 @@ void run_chained_sweep(const ExecutionSpace& space, const char* label, const Lay
   launch_chained_sweep<Lanes, 1>(space, label, layout, kernel);
 }
 
+template <int Lanes, class KernelOf>
+void run_chained_sweeps(const ExecutionSpace& space, const char* label, const Layout& layout,
+                        Index count, const KernelOf& kernel_of) {
+  for (Index n = 0; n < count; ++n) run_chained_sweep<Lanes>(space, label, layout, kernel_of(n));
+}
+
 }  // namespace stencilcg::detail
