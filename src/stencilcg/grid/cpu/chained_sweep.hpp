@@ -3,6 +3,9 @@
 // A chained sweep on a CPU. Each thread updates its block and measures what it can straight away.
 // The rim, which needs other threads' results, follows in a second, short pass.
 
+#include <array>
+
+#include "stencilcg/grid/cpu/spin_barrier.hpp"
 #include "stencilcg/grid/cpu/sweep.hpp"
 
 namespace stencilcg::detail {
@@ -75,11 +78,19 @@ auto measure_rim(const Layout& layout, const Block& block, const Block& core,
   return sums.totals();
 }
 
+/// Kokkos' limit on a CPU.
+inline constexpr Index max_team_size = 64;
+
 /// Runs all the sweeps in one team, whose barriers cost less than starting a kernel for each pass.
 template <int Lanes, class KernelOf>
 void run_in_one_team(const ExecutionSpace& space, const char* label, const Layout& layout,
                      const Blocks& blocks, Index count, const KernelOf& kernel_of) {
-  const Kokkos::TeamPolicy<ExecutionSpace> one_team(space, 1, static_cast<int>(blocks.count()));
+  using StepTotals = Totals<decltype(kernel_of(0))::sum_count>;
+  struct alignas(cache_line_bytes) Partial : StepTotals {};
+  std::array<Partial, max_team_size> partials;
+  const auto threads = static_cast<int>(blocks.count());
+  SpinBarrier barrier(threads);
+  const Kokkos::TeamPolicy<ExecutionSpace> one_team(space, 1, threads);
   Kokkos::parallel_for(label, one_team, [&](const Team& team) {
     const Block block = blocks[team.team_rank()];
     const Block core = blocks.core(block);
@@ -87,11 +98,14 @@ void run_in_one_team(const ExecutionSpace& space, const char* label, const Layou
       auto kernel = kernel_of(n);
       if (!kernel.begin()) return;
       auto totals = update_block<Lanes>(layout, block, core, kernel);
-      team.team_barrier();
+      barrier.arrive_and_wait([] {});
       totals += measure_rim<Lanes>(layout, block, core, kernel);
-      team.team_reduce(Kokkos::Sum<decltype(totals)>(totals));
-      if (team.team_rank() == 0) kernel.finish(totals);
-      team.team_barrier();
+      partials[team.team_rank()] = {totals};
+      barrier.arrive_and_wait([&] {
+        StepTotals sum;
+        for (int thread = 0; thread < threads; ++thread) sum += partials[thread];
+        kernel.finish(sum);
+      });
     }
   });
 }
@@ -99,7 +113,6 @@ void run_in_one_team(const ExecutionSpace& space, const char* label, const Layou
 template <int Lanes, class KernelOf>
 void run_chained_sweeps(const ExecutionSpace& space, const char* label, const Layout& layout,
                         Index count, const KernelOf& kernel_of) {
-  constexpr Index max_team_size = 64;  // Kokkos' limit on a CPU
   const Blocks blocks(space, layout.extents);
   constexpr Index max_team_cells = 1 << 20;
   if (layout.extents.cells() <= max_team_cells && blocks.count() <= max_team_size) {
