@@ -21,9 +21,18 @@ struct UpdateStage : Kernel {
 
 template <class Kernel>
 struct MeasureStage : Kernel {
-  // This stage runs from cache, so it keeps memory busy with the next update's inputs.
-  Index cells_ahead = 0;
-  Index columns_ahead = 0;
+  template <class Site, class Column, class Sums>
+  STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
+    this->measure(site, column, site.around(this->target), sums);
+  }
+};
+
+/// Measuring runs from cache, so on a large grid it keeps memory busy with the next update's
+/// inputs.
+template <class Kernel>
+struct PrefetchingMeasureStage : MeasureStage<Kernel> {
+  Index cells_ahead;
+  Index columns_ahead;
 
   [[nodiscard]] STENCILCG_INLINE auto column(Index number) const {
     prefetch_pack(this->columns + number + columns_ahead);
@@ -34,29 +43,36 @@ struct MeasureStage : Kernel {
   STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
     prefetch_pack(this->source + site.offset + cells_ahead + site.row_stride);
     this->prefetch(site.offset + cells_ahead);
-    this->measure(site, column, site.around(this->target), sums);
+    MeasureStage<Kernel>::operator()(site, column, sums);
   }
 };
 
 /// Updates `block` and measures its `core`, which trails by one row and one column so that its
 /// neighbours are ready.
-template <int Lanes, class Kernel>
+template <int Lanes, bool Prefetch, class Kernel>
 auto update_block(const Layout& layout, const Block& block, const Block& core,
                   const Kernel& kernel) {
   const UpdateStage<Kernel> update{kernel};
-  MeasureStage<Kernel> measure{kernel};
+  PrefetchingMeasureStage<Kernel> prefetching{{kernel}, 0, 0};
+  const MeasureStage<Kernel>& plain = prefetching;
   Sums<Kernel::sum_count, Lanes> sums;
   const Block both{block.i_begin, block.i_end + 1, block.j_begin, block.j_end + 1};
-  for_each_run<typename Kernel::Real>(layout, both, [&](Index i, Index j_begin, Index j_end) {
-    if (i < block.i_end) {
-      visit_run<Lanes>(layout, i, j_begin, std::min(j_end, block.j_end), update, sums);
+  for_each_run<typename Kernel::Real>(layout, both, [&](const Run& run) {
+    if (run.i < block.i_end) {
+      visit_run<Lanes>(layout, run.i, run.j_begin, std::min(run.j_end, block.j_end), update, sums);
     }
-    if (i > core.i_begin && i <= core.i_end) {
-      measure.columns_ahead = layout.extents.width + 1 + j_end - j_begin;
-      measure.cells_ahead = layout.row_stride + (1 + j_end - j_begin) * layout.column_stride;
-      visit_run<Lanes>(layout, i - 1, std::max(j_begin - 1, core.j_begin),
-                       std::min(j_end - 1, core.j_end), measure, sums);
+    if (run.i <= core.i_begin || run.i > core.i_end) return;
+    const Index i = run.i - 1;
+    const Index j_begin = std::max(run.j_begin - 1, core.j_begin);
+    const Index j_end = std::min(run.j_end - 1, core.j_end);
+    // Fetching past the block would take lines from the thread that is writing them.
+    if (!Prefetch || run.next_i >= block.i_end) {
+      return visit_run<Lanes>(layout, i, j_begin, j_end, plain, sums);
     }
+    prefetching.cells_ahead =
+        layout.offset(run.next_i, run.next_j, 0) - layout.offset(i, j_begin, 0);
+    prefetching.columns_ahead = (run.next_i - i) * layout.extents.width + run.next_j - j_begin;
+    visit_run<Lanes>(layout, i, j_begin, j_end, prefetching, sums);
   });
   return sums.totals();
 }
@@ -97,7 +113,7 @@ void run_in_one_team(const ExecutionSpace& space, const char* label, const Layou
     for (Index n = 0; n < count; ++n) {
       auto kernel = kernel_of(n);
       if (!kernel.begin()) return;
-      auto totals = update_block<Lanes>(layout, block, core, kernel);
+      auto totals = update_block<Lanes, false>(layout, block, core, kernel);
       barrier.arrive_and_wait([] {});
       totals += measure_rim<Lanes>(layout, block, core, kernel);
       partials[team.team_rank()] = {totals};
@@ -123,7 +139,7 @@ void run_chained_sweeps(const ExecutionSpace& space, const char* label, const La
     if (!kernel.begin()) return;
     constexpr int sums = decltype(kernel)::sum_count;
     auto totals = blocks.reduce<sums>(space, label, [&](const Block& block) {
-      return update_block<Lanes>(layout, block, blocks.core(block), kernel);
+      return update_block<Lanes, true>(layout, block, blocks.core(block), kernel);
     });
     totals += blocks.reduce<sums>(space, label, [&](const Block& block) {
       return measure_rim<Lanes>(layout, block, blocks.core(block), kernel);

@@ -10,8 +10,14 @@
 
 namespace stencilcg::detail {
 
-/// Calls `function(i, j_begin, j_end)` for runs of columns that cover `block`, strip by strip. A
-/// strip is narrow enough that the rows a stencil comes back to are still in a core's own cache.
+/// Columns (i, j_begin) to (i, j_end - 1), and the first column of the run that follows them.
+struct Run {
+  Index i, j_begin, j_end;
+  Index next_i, next_j;
+};
+
+/// Calls `function(run)` for runs that cover `block`, strip by strip. A strip is narrow enough that
+/// the rows a stencil comes back to are still in a core's own cache.
 template <class Real, class Function>
 void for_each_run(const Layout& layout, const Block& block, const Function& function) {
   constexpr Index strip_row_bytes = 128 * 1024;
@@ -19,14 +25,18 @@ void for_each_run(const Layout& layout, const Block& block, const Function& func
   constexpr Index min_strip_width = 16;
   constexpr Index coefficient_words = 8;
   const Index column_bytes = (layout.column_stride + coefficient_words) * Index{sizeof(Real)};
-  const Index run = divide_up(run_bytes, column_bytes);
   const Index width = block.j_end - block.j_begin;
   const Index strips = divide_up(width, std::max(min_strip_width, strip_row_bytes / column_bytes));
   for (Index strip = 0; strip < strips; ++strip) {
     const Index j_begin = block.j_begin + width * strip / strips;
     const Index j_end = block.j_begin + width * (strip + 1) / strips;
+    const Index runs = divide_up(j_end - j_begin, divide_up(run_bytes, column_bytes));
+    const Index length = divide_up(j_end - j_begin, runs);
     for (Index i = block.i_begin; i < block.i_end; ++i) {
-      for (Index j = j_begin; j < j_end; j += run) function(i, j, std::min(j + run, j_end));
+      for (Index j = j_begin; j < j_end; j += length) {
+        function(j + length < j_end ? Run{i, j, j + length, i, j + length}
+                                    : Run{i, j, j_end, i + 1, j_begin});
+      }
     }
   }
 }
@@ -66,8 +76,8 @@ auto run_sweep(const ExecutionSpace& space, const char* label, const Layout& lay
   return Blocks(space, layout.extents)
       .reduce<Kernel::sum_count>(space, label, [&](const Block& block) {
         Sums<Kernel::sum_count, Lanes> sums;
-        for_each_run<typename Kernel::Real>(layout, block, [&](Index i, Index j, Index j_end) {
-          visit_run<Lanes>(layout, i, j, j_end, kernel, sums);
+        for_each_run<typename Kernel::Real>(layout, block, [&](const Run& run) {
+          visit_run<Lanes>(layout, run.i, run.j_begin, run.j_end, kernel, sums);
         });
         return sums.totals();
       });
