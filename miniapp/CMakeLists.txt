@@ -13,6 +13,7 @@ add_library(
   deck/convert.cpp
   deck/read_deck.cpp
   deck/settings.cpp
+  fields/block_evaluator.cpp
   fields/field_reader.cpp
   fields/formula.cpp
   fields/sources.cpp

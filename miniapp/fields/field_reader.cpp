@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -10,6 +11,18 @@
 #include "stencilcg/grid/input_error.hpp"
 
 namespace stencilcg::miniapp {
+namespace {
+
+/// NaN if any value is. Magnitudes are ordered as their bits are, and NaN comes last.
+double largest_magnitude(std::span<const double> values) {
+  std::uint64_t largest = 0;
+  for (const double value : values) {
+    largest = std::max(largest, std::bit_cast<std::uint64_t>(value) << 1U);
+  }
+  return std::bit_cast<double>(largest >> 1U);
+}
+
+}  // namespace
 
 template <class Scalar>
 FieldReader<Scalar>::FieldReader(FieldSpec spec, const Extents& grid, Shape shape)
@@ -23,32 +36,41 @@ FieldReader<Scalar>::FieldReader(FieldSpec spec, const Extents& grid, Shape shap
 
 template <class Scalar>
 void FieldReader<Scalar>::read(Index first, std::span<Scalar> values) {
-  using Limits = std::numeric_limits<Scalar>;
-  const auto fits = [](double value) { return std::abs(value) <= Limits::max(); };
-  const auto is_normal = [](double value) { return std::abs(value) >= Limits::min(); };
-  const auto is_non_zero = [](double value) { return value != 0; };
-
   // Short enough to stay in the fastest cache from one pass to the next.
-  std::vector<double> buffer(std::min<std::size_t>(values.size(), 2048));
+  constexpr std::size_t part_size = 2048;
   while (!values.empty()) {
-    const auto part = std::span(buffer).first(std::min(buffer.size(), values.size()));
-    source_(first, part);
-    if (const auto bad = std::ranges::find_if_not(part, fits); bad != part.end()) {
-      refuse(fmt::format("the value at {} is {}, which {}",
-                         tuple_text(unravel(first + (bad - part.begin()), shape_)), *bad,
-                         std::isfinite(*bad) ? "overflows f32" : "is not finite"));
+    const auto part = values.first(std::min(part_size, values.size()));
+    if constexpr (std::is_same_v<Scalar, double>) {
+      read_checked(first, part);
+    } else {
+      std::array<double, part_size> wide;
+      read_checked(first, std::span(wide).first(part.size()));
+      std::copy_n(wide.begin(), part.size(), part.begin());
     }
-    saw_non_zero_ = saw_non_zero_ || std::ranges::any_of(part, is_non_zero);
-    saw_normal_ = saw_normal_ || (saw_non_zero_ && std::ranges::any_of(part, is_normal));
-    std::ranges::copy(part, values.begin());
     values = values.subspan(part.size());
     first += std::ssize(part);
   }
 }
 
 template <class Scalar>
+void FieldReader<Scalar>::read_checked(Index first, std::span<double> values) {
+  const auto fits = [](double value) {
+    return std::abs(value) <= std::numeric_limits<Scalar>::max();
+  };
+  source_(first, values);
+  const double largest = largest_magnitude(values);
+  if (!fits(largest)) {
+    const auto bad = std::ranges::find_if_not(values, fits);
+    refuse(fmt::format("the value at {} is {}, which {}",
+                       tuple_text(unravel(first + (bad - values.begin()), shape_)), *bad,
+                       std::isfinite(*bad) ? "overflows f32" : "is not finite"));
+  }
+  largest_ = std::max(largest_, largest);
+}
+
+template <class Scalar>
 void FieldReader<Scalar>::require_no_underflow() const {
-  if (saw_non_zero_ && !saw_normal_) {
+  if (largest_ != 0 && largest_ < std::numeric_limits<Scalar>::min()) {
     refuse(fmt::format("even the largest value underflows f{}", 8 * sizeof(Scalar)));
   }
 }

@@ -19,11 +19,12 @@ class FieldReader {
   [[noreturn]] void refuse(const std::string& cause) const;
 
  private:
+  void read_checked(Index first, std::span<double> values);
+
   FieldSpec spec_;
   Shape shape_;
   Source source_;
-  bool saw_non_zero_ = false;
-  bool saw_normal_ = false;
+  double largest_ = 0;  ///< magnitude, of all values read
 };
 
 }  // namespace stencilcg::miniapp

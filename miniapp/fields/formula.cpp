@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
+#include "miniapp/fields/block_evaluator.hpp"
 #include "miniapp/text.hpp"
 #include "stencilcg/grid/input_error.hpp"
 
@@ -15,9 +17,14 @@ namespace {
 
 constexpr std::array<const char*, 3> index_names{"i", "j", "k"};
 
+bool is_int(double value) { return std::abs(value) < 0x1p31 && value == static_cast<int>(value); }
+
 /// The remainder with the sign of the divisor, as in NumPy.
 double modulo(double a, double b) {
-  const double remainder = std::fmod(a, b);
+  // The same value either way, but fmod is many times slower.
+  const double remainder = is_int(a) && is_int(b) && b != 0
+                               ? std::copysign(static_cast<int>(a) % static_cast<int>(b), a)
+                               : std::fmod(a, b);
   return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
 }
 
@@ -32,54 +39,73 @@ void define_names(mu::Parser& parser, const Extents& grid) {
   parser.DefineFun("mod", modulo);
 }
 
-bool assigns(const mu::Parser& parser) {
-  const mu::ParserByteCode& code = parser.GetByteCode();
-  return std::any_of(code.GetBase(), code.GetBase() + code.GetSize(),
-                     [](const mu::SToken& token) { return token.Cmd == mu::cmASSIGN; });
-}
-
-}  // namespace
-
-struct Formula::Parser {
-  mu::Parser expression;
-  std::array<double, 3> indices{};
-};
-
-Formula::Formula(const std::string& text, const Extents& grid, std::size_t axes)
-    : parser_(std::make_unique<Parser>()) {
-  if (text.size() > max_formula_length) {
-    throw InputError(fmt::format("a formula may have at most {} characters", max_formula_length));
-  }
+BlockEvaluator compile(const std::string& text, const Extents& grid, std::size_t axes) {
   const auto failure = [&](const std::string& cause) {
     return InputError(fmt::format("\"{}\" is neither a .npy file nor a formula in {}: {}{}", text,
                                   axes == 2 ? "i and j" : "i, j and k", cause,
                                   decimal_comma_hint(text)));
   };
-  mu::Parser& expression = parser_->expression;
   try {
+    mu::Parser parser;
     // The optimiser turns i * 7 / height into i * (7 / height), whose floor can differ.
-    expression.EnableOptimizer(false);
-    define_names(expression, grid);
+    parser.EnableOptimizer(false);
+    define_names(parser, grid);
+    std::array<double, 3> indices{};
     for (std::size_t axis = 0; axis < axes; ++axis) {
-      expression.DefineVar(index_names.at(axis), &parser_->indices.at(axis));
+      parser.DefineVar(index_names.at(axis), &indices.at(axis));
     }
-    expression.SetExpr(lower_case(text));
-    const mu::varmap_type& used = expression.GetUsedVar();
-    std::ranges::transform(index_names, uses_.begin(),
-                           [&](const char* name) { return used.contains(name); });
-    expression.Eval();  // compiles it
+    parser.SetExpr(lower_case(text));
+    parser.Eval();  // makes the bytecode
+    return {parser.GetByteCode(), indices, grid.width};
   } catch (const mu::ParserError& error) {
     throw failure(error.GetMsg());
+  } catch (const InputError& error) {
+    throw failure(error.what());
   }
-  if (expression.GetNumResults() != 1) throw failure("a comma splits it in parts");
-  if (assigns(expression)) throw failure("write == to compare");
 }
 
-Formula::~Formula() = default;
+/// Covers each run of cells with blocks of whole columns, or of fixed parts of a long column.
+class FormulaSource {
+ public:
+  FormulaSource(BlockEvaluator evaluator, Index zdim)
+      : evaluator_(std::move(evaluator)),
+        zdim_(zdim),
+        max_levels_(max_held_values / evaluator_.terms()),
+        max_columns_(std::max<Index>(1, std::min(cached_cells, max_levels_) / zdim)) {}
 
-double Formula::operator()(const Cell& cell) {
-  std::ranges::copy(cell, parser_->indices.begin());
-  return parser_->expression.Eval();
+  void operator()(Index first, std::span<double> values) {
+    while (!values.empty()) {
+      const Index k = first % zdim_;
+      const Index first_level = k - k % max_levels_;
+      const Index columns = (k + std::ssize(values) - 1) / zdim_ + 1;
+      const auto block = evaluator_
+                             .evaluate({{first / zdim_, std::min(columns, max_columns_)},
+                                        {first_level, std::min(zdim_ - first_level, max_levels_)}})
+                             .subspan(k - first_level);
+      const std::size_t count = std::min(block.size(), values.size());
+      std::copy_n(block.begin(), count, values.begin());
+      values = values.subspan(count);
+      first += static_cast<Index>(count);
+    }
+  }
+
+ private:
+  static constexpr Index cached_cells = 1024;
+  static constexpr Index max_held_values = 1 << 20;
+
+  BlockEvaluator evaluator_;
+  Index zdim_;
+  Index max_levels_;
+  Index max_columns_;
+};
+
+}  // namespace
+
+Source open_formula(const std::string& text, const Extents& grid, std::size_t axes) {
+  if (text.size() > max_formula_length) {
+    throw InputError(fmt::format("a formula may have at most {} characters", max_formula_length));
+  }
+  return FormulaSource(compile(text, grid, axes), axes == 2 ? 1 : grid.zdim);
 }
 
 }  // namespace stencilcg::miniapp

@@ -1,5 +1,8 @@
+#include <muParser.h>
+
 #include <cmath>
 #include <numbers>
+#include <random>
 
 #include "miniapp/fields/field_reader.hpp"
 #include "miniapp/fields/formula.hpp"
@@ -10,7 +13,49 @@ namespace {
 
 constexpr Extents grid{49, 4, 5};
 
-double evaluate(const std::string& text) { return Formula(text, grid, 3)({7, 2, 3}); }
+/// The value at (7, 2, 3).
+double evaluate(const std::string& text) {
+  double value = 0;
+  open_formula(text, grid, 3)((7 * grid.width + 2) * grid.zdim + 3, {&value, 1});
+  return value;
+}
+
+/// Each @ in a form stands for a further formula.
+std::string random_formula(std::mt19937& random, int depth) {
+  const std::vector<std::string> leaves{"i", "j", "k", "0", "2", "0.3"};
+  const std::vector<std::string> forms{
+      "@+@",    "@-@",    "@*@",    "@/@",        "@^@",      "@<@",        "@<=@",
+      "@>@",    "@>=@",   "@==@",   "@!=@",       "@&&@",     "@||@",       "(-@)",
+      "sin(@)", "log(@)", "min(@)", "atan2(@,@)", "max(@,@)", "avg(@,@,@)", "(@?@:@)"};
+  const auto& choices = depth == 0 ? leaves : forms;
+  std::string text;
+  for (const char c : choices[random() % choices.size()]) {
+    text += c == '@' ? "(" + random_formula(random, random() % depth) + ")" : std::string(1, c);
+  }
+  return text;
+}
+
+/// Reads random runs, and compares them with muparser's values for one cell at a time.
+void expect_muparsers_values(const std::string& text, const Extents& extents,
+                             std::mt19937& random) {
+  const Source source = open_formula(text, extents, 3);
+  std::array<double, 3> cell{};
+  mu::Parser parser;
+  parser.EnableOptimizer(false);
+  for (const int axis : {0, 1, 2}) parser.DefineVar({"ijk"[axis]}, &cell.at(axis));
+  parser.SetExpr(text);
+  for (int run = 0; run < 3; ++run) {
+    Index number = static_cast<Index>(random()) % extents.cells();
+    std::vector<double> values(std::min<Index>(random() % 1500, extents.cells() - number));
+    source(number, values);
+    for (const double value : values) {
+      std::ranges::copy(unravel(number++, {extents.height, extents.width, extents.zdim}),
+                        cell.begin());
+      const double expected = parser.Eval();
+      ASSERT_TRUE(value == expected || (std::isnan(value) && std::isnan(expected))) << text;
+    }
+  }
+}
 
 /// Reads in runs that end in the middle of columns.
 template <class Scalar = double>
@@ -35,7 +80,27 @@ TEST(Formulas, KnowTheirNamesAndFunctions) {
 
 TEST(Formulas, RoundInTheOrderWritten) {
   // 49 * (1 / 49) is less than 1.
-  EXPECT_EQ(Formula("floor(i * 1 / 49)", grid, 3)({49, 0, 0}), 1);
+  EXPECT_EQ(evaluate("floor(i * 7 / 49) + floor(i * i * 1 / 49)"), 2);
+}
+
+TEST(Formulas, TakeRemaindersAsNumPyDoes) {
+  EXPECT_EQ(evaluate("mod(i, -3)"), -2);
+  EXPECT_EQ(evaluate("mod(-i, 2.5)"), 0.5);
+  EXPECT_EQ(evaluate("mod(2^40 + k, 4)"), 3);
+  EXPECT_TRUE(std::isnan(evaluate("mod(i, 0)")));
+}
+
+TEST(Formulas, HaveMuparsersValuesInAnyRun) {
+  std::mt19937 random(1);
+  for (const Extents& extents : {grid, Extents{90, 31, 1}, Extents{3, 2, 1100}}) {
+    for (int n = 0; n < 50; ++n) {
+      expect_muparsers_values(random_formula(random, 4), extents, random);
+    }
+  }
+  // So many terms that a column is computed in parts.
+  std::string sum = "i";
+  while (sum.size() < max_formula_length - 4) sum += "+j*k";
+  expect_muparsers_values(sum, {2, 2, 700}, random);
 }
 
 TEST(Formulas, AreRefusedWithTheCause) {
@@ -45,7 +110,7 @@ TEST(Formulas, AreRefusedWithTheCause) {
   EXPECT_THAT(refusal([] { evaluate("b.csv"); }), HasSubstr("neither a .npy file nor a formula"));
   EXPECT_THAT(refusal([] { evaluate(""); }), HasSubstr("empty"));
   EXPECT_THAT(refusal([] { evaluate(std::string(4001, '(')); }), HasSubstr("at most 4000"));
-  EXPECT_THAT(refusal([] { return Formula("k", grid, 2).uses(0); }), HasSubstr("in i and j"));
+  EXPECT_THAT(refusal([] { open_formula("k", grid, 2); }), HasSubstr("in i and j"));
 }
 
 TEST(Fields, RepeatAFormulaAlongTheIndicesThatItLacks) {
