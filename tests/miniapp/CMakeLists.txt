@@ -1,3 +1,4 @@
+find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_executable(
@@ -11,13 +12,14 @@ add_executable(
   field_test.cpp
   main.cpp
   memory_test.cpp
+  npy_fuzz_test.cpp
   npy_test.cpp
   output_test.cpp
   program.cpp
   progress_test.cpp
   scratch.cpp
   solve_test.cpp)
-target_link_libraries(miniapp_tests PRIVATE stencilcg_commands GTest::gmock
+target_link_libraries(miniapp_tests PRIVATE stencilcg_commands GTest::gmock muparser::muparser
                                             nlohmann_json::nlohmann_json)
 # These tests spend their time in the program, so optimising them would only slow the build.
 target_compile_options(miniapp_tests PRIVATE -O0)

@@ -1,4 +1,4 @@
-#include "stencilcg/io/npy_reader.hpp"
+#include "stencilcg/io/npy_array.hpp"
 
 #include <algorithm>
 #include <array>
@@ -27,7 +27,7 @@ void decode(const char* source, Index stride, std::span<double> values) {
 }
 
 template <bool Swap>
-std::map<std::string, NpyReader::Decoder> decoders() {
+std::map<std::string, NpyArray::Decoder> decoders() {
   return {{"f4", decode<float, Swap>},        {"f8", decode<double, Swap>},
           {"i1", decode<std::int8_t, Swap>},  {"u1", decode<std::uint8_t, Swap>},
           {"i2", decode<std::int16_t, Swap>}, {"u2", decode<std::uint16_t, Swap>},
@@ -36,7 +36,7 @@ std::map<std::string, NpyReader::Decoder> decoders() {
           {"b1", decode<std::uint8_t, Swap>}};
 }
 
-NpyReader::Decoder decoder_for(const std::string& type) {
+NpyArray::Decoder decoder_for(const std::string& type) {
   const bool swap = type.front() == (std::endian::native == std::endian::little ? '>' : '<');
   const auto known = swap ? decoders<true>() : decoders<false>();
   const auto found = known.find(type.substr(type.find_first_of("<>|=") == 0 ? 1 : 0));
@@ -62,20 +62,16 @@ Index checked_size(const Shape& shape, Index present) {
 
 }  // namespace
 
-NpyReader::NpyReader(const std::filesystem::path& path) : file_(path), data_(file_.bytes()) {
-  try {
-    header_ = take_npy_header(data_);
-    decode_ = decoder_for(header_.type);
-    element_bytes_ = header_.type.back() - '0';
-    size_ = checked_size(header_.shape, std::ssize(data_) / element_bytes_);
-  } catch (const InputError& error) {
-    throw InputError(path.string() + ": " + error.what());
-  }
-}
+NpyArray::NpyArray(std::string_view bytes)
+    : data_(bytes),
+      header_(take_npy_header(data_)),
+      decode_(decoder_for(header_.type)),
+      element_bytes_(header_.type.back() - '0'),
+      size_(checked_size(header_.shape, std::ssize(data_) / element_bytes_)) {}
 
-void NpyReader::read(Index first, std::span<double> values) const {
+void NpyArray::read(Index first, std::span<double> values) const {
   if (first < 0 || std::ssize(values) > size_ - first) {
-    throw std::out_of_range("NpyReader::read: the elements lie outside the array");
+    throw std::out_of_range("NpyArray::read: the elements lie outside the array");
   }
   if (!header_.fortran_order || shape().empty()) {
     return decode_(data_.data() + first * element_bytes_, 1, values);
