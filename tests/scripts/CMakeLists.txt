@@ -1,3 +1,22 @@
 find_package(Python3 3.10 REQUIRED)
 add_test(NAME scripts.compare COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/compare_test.py
                                       $<TARGET_FILE:stencilcg_program>)
+
+# Runs NAME_test.py with a Python that has `module`, which need not be the first Python on PATH.
+# Without one, CTest lists the test as disabled.
+function(add_test_needing name module)
+  function(has_module result python)
+    execute_process(COMMAND ${python} -c "import ${module}" RESULT_VARIABLE failed ERROR_QUIET)
+    if(failed)
+      set(${result} FALSE PARENT_SCOPE)
+    endif()
+  endfunction()
+  set(python STENCILCG_PYTHON_WITH_${module})
+  find_program(${python} python3 VALIDATOR has_module)
+  add_test(NAME scripts.${name} COMMAND ${${python}} ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py
+                                        $<TARGET_FILE:stencilcg_program> ${ARGN})
+  set_tests_properties(scripts.${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts
+                                                  DISABLED $<NOT:$<BOOL:${${python}}>>)
+endfunction()
+
+add_test_needing(plot matplotlib)
