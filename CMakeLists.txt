@@ -15,6 +15,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Wshadow)
 
 include(cmake/Kokkos.cmake)
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
 
 add_subdirectory(src)
 add_subdirectory(miniapp)

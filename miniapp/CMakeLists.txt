@@ -26,7 +26,8 @@ target_link_libraries(
   INTERFACE $<LINK_ONLY:stencilcg::stencilcg>)
 
 # All that calls Kokkos.
-add_library(stencilcg_backend STATIC backend/problem.cpp backend/run_deck.cpp backend/runtime.cpp)
+add_library(stencilcg_backend STATIC backend/problem.cpp backend/run_deck.cpp backend/runtime.cpp
+                                     backend/world.cpp)
 target_link_libraries(stencilcg_backend PUBLIC stencilcg_deck PRIVATE stencilcg::stencilcg)
 target_compile_definitions(
   stencilcg_backend

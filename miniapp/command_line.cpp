@@ -20,6 +20,7 @@ struct SolveArguments {
   std::string deck;
   std::vector<std::string> assignments;
   std::optional<Setting> height, width, column_storage, zdim, max_iterations;
+  bool count_ranks = false;
 };
 
 CLI::App* add_solve(CLI::App& app, SolveArguments& arguments) {
@@ -44,6 +45,8 @@ CLI::App* add_solve(CLI::App& app, SolveArguments& arguments) {
   add_flag("-k", "grid.zdim", arguments.column_storage, "; with --zDim, only its upper bound");
   add_flag("--zDim", "grid.zdim", arguments.zdim);
   add_flag("--max-ite", "solver.max_iterations", arguments.max_iterations);
+  solve->add_flag("--count-ranks", arguments.count_ranks,
+                  "Only print the most MPI ranks that are worth starting");
   return solve;
 }
 
@@ -124,7 +127,8 @@ Command parse_command_line(const std::vector<std::string>& arguments) {
         fmt::format("{}{}; see stencilcg --help", error.what(), decimal_comma_hint(error.what())));
   }
   if (solve->parsed()) {
-    return SolveCommand{solve_arguments.deck, overrides(solve_arguments), kokkos_flags};
+    return SolveCommand{solve_arguments.deck, overrides(solve_arguments), kokkos_flags,
+                        solve_arguments.count_ranks};
   }
   if (compare->parsed()) return compare_command;
   if (bench->parsed()) return bench_command;

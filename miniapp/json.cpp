@@ -1,6 +1,7 @@
 #include "miniapp/json.hpp"
 
 #include "miniapp/backend/runtime.hpp"
+#include "miniapp/backend/world.hpp"
 #include "stencilcg/io/output_file.hpp"
 
 namespace stencilcg::miniapp {
@@ -9,7 +10,7 @@ Json platform_json(int threads) {
   const BuildInfo build = build_info();
   return {{"backend", build.backend},
           {"threads", threads},
-          {"ranks", 1},
+          {"ranks", world().size()},
           {"build",
            {{"version", build.version},
             {"type", build.type},
@@ -28,10 +29,13 @@ Json validation_json(const std::vector<Check>& checks) {
 }
 
 void write_json(const std::filesystem::path& path, const Json& json) {
-  OutputFile file(path);
-  // A path need not be UTF-8, but JSON must.
-  file.write(json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
-  file.commit();
+  world().agree([&] {
+    if (world().rank() != 0) return;
+    OutputFile file(path);
+    // A path need not be UTF-8, but JSON must.
+    file.write(json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+    file.commit();
+  });
 }
 
 }  // namespace stencilcg::miniapp

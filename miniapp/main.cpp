@@ -1,12 +1,17 @@
 #include <exception>
 #include <iostream>
 #include <new>
+#include <optional>
 
 #include "miniapp/backend/runtime.hpp"
+#include "miniapp/backend/world.hpp"
 #include "miniapp/command_line.hpp"
 #include "miniapp/text.hpp"
+#include "stencilcg/grid/input_error.hpp"
 
 namespace stencilcg::miniapp {
+
+void complain(std::string_view cause) { std::cerr << "stencilcg: " + printable(cause) + '\n'; }
 
 ExitStatus run(const PrintCommand& command) {
   std::cout << command.text;
@@ -22,13 +27,20 @@ ExitStatus run(const KokkosHelpCommand& /*command*/) {
 
 int main(int argc, char** argv) {
   using namespace stencilcg::miniapp;
+  std::optional<Launch> launch;
   try {
+    launch.emplace();
     const Command command = parse_command_line({argv + 1, argv + argc});
     return static_cast<int>(std::visit([](const auto& chosen) { return run(chosen); }, command));
+  } catch (const stencilcg::InputError& error) {
+    // All ranks throw it together.
+    if (world().rank() == 0) complain(error.what());
   } catch (const std::bad_alloc&) {
-    std::cerr << "stencilcg: out of memory\n";
+    complain("out of memory");
+    abort_world(ExitStatus::bad_input);
   } catch (const std::exception& error) {
-    std::cerr << "stencilcg: " << printable(error.what()) << '\n';
+    complain(error.what());
+    abort_world(ExitStatus::bad_input);
   }
   return static_cast<int>(ExitStatus::bad_input);
 }

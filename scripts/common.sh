@@ -6,6 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(
   g++ cmake ninja-build python3
   libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev libopenblas-dev liblapacke-dev
+  libopenmpi-dev openmpi-bin
   libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libfmt-dev libmuparser-dev
   libgtest-dev libgmock-dev librapidcheck-dev
 )

@@ -1,9 +1,18 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS stencilcg/*.cpp)
+if(NOT MPI_FOUND)
+  list(FILTER sources EXCLUDE REGEX /stencilcg/mpi/[^/]*$)
+endif()
 add_library(stencilcg ${sources})
 add_library(stencilcg::stencilcg ALIAS stencilcg)
 target_include_directories(stencilcg PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_compile_features(stencilcg PUBLIC cxx_std_20)
 target_link_libraries(stencilcg PUBLIC Kokkos::kokkos PRIVATE Kokkos::kokkoskernels)
+
+if(MPI_FOUND)
+  target_link_libraries(stencilcg PUBLIC MPI::MPI_CXX)
+  target_compile_definitions(stencilcg PUBLIC STENCILCG_MPI)
+endif()
+message(STATUS "MPI: ${MPI_FOUND}")
 
 # Loaded on first use, not linked: see dense/openblas.hpp. Some builds of OpenBLAS contain LAPACKE.
 find_library(STENCILCG_OPENBLAS_LIBRARY openblas REQUIRED)

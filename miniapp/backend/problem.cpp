@@ -1,6 +1,7 @@
 #include "miniapp/backend/problem.hpp"
 
 #include <cmath>
+#include <optional>
 
 #include "miniapp/fields/field_reader.hpp"
 #include "stencilcg/grid/input_error.hpp"
@@ -16,14 +17,21 @@ constexpr auto slots = static_cast<Index>(stencil_size);
 
 template <class Scalar>
 ColumnStencil<Scalar> from_conductivity(const ExecutionSpace& space, const Deck& deck,
-                                        const FieldSpec& spec) {
-  FieldReader<double> reader(spec, deck.grid, {deck.grid.height, deck.grid.width});
-  std::vector<double> conductivity(deck.grid.columns());
-  reader.read(0, conductivity);
+                                        const Grid& grid, const FieldSpec& spec) {
+  const Patch known = grid.surroundings();
+  std::vector<double> conductivity(known.columns());
+  std::optional<FieldReader<double>> reader;
+  grid.ranks().agree([&] {
+    reader.emplace(spec, deck.grid, Shape{deck.grid.height, deck.grid.width});
+    for (Index row = 0; row < known.i.size(); ++row) {
+      reader->read((known.i.begin + row) * deck.grid.width + known.j.begin,
+                   std::span(conductivity).subspan(row * known.j.size(), known.j.size()));
+    }
+  });
   try {
-    return {space, deck.grid, diffusion(deck.grid, std::move(conductivity), deck.spacing)};
+    return {space, grid, diffusion(grid, std::move(conductivity), deck.spacing)};
   } catch (const InputError& error) {
-    reader.refuse(error.what());
+    reader.value().refuse(error.what());
   }
 }
 
@@ -42,51 +50,62 @@ std::vector<FieldReader<Scalar>> open_stencil(const Extents& grid, const Stencil
 }
 
 template <class Scalar>
-ColumnStencil<Scalar> from_stencil(const ExecutionSpace& space, const Extents& grid,
+ColumnStencil<Scalar> from_stencil(const ExecutionSpace& space, const Grid& grid,
                                    const StencilSpec& spec) {
-  auto readers = open_stencil<Scalar>(grid, spec);
+  std::vector<FieldReader<Scalar>> readers;
+  grid.ranks().agree([&] { readers = open_stencil<Scalar>(grid.whole(), spec); });
+  const Interval own = grid.part().j;
   const Index slots_per_reader = slots / std::ssize(readers);
-  const Index part = grid.width * slots_per_reader;
-  const Index slot_stride = readers.size() == 1 ? 1 : grid.width;
-  std::vector<Scalar> row(grid.width * slots);
+  const Index part = own.size() * slots_per_reader;
+  const Index slot_stride = readers.size() == 1 ? 1 : own.size();
+  std::vector<Scalar> row(own.size() * slots);
   // ColumnStencil asks in row-major order, so one row at a time is enough.
   const auto source = [&](Index i, Index j) {
-    for (Index n = 0; j == 0 && n < std::ssize(readers); ++n) {
-      readers[n].read(i * part, std::span(row).subspan(n * part, part));
+    for (Index n = 0; j == own.begin && n < std::ssize(readers); ++n) {
+      readers[n].read((i * grid.whole().width + j) * slots_per_reader,
+                      std::span(row).subspan(n * part, part));
     }
-    const auto at = [&](Index slot) { return row[j * slots_per_reader + slot * slot_stride]; };
+    const auto at = [&](Index slot) {
+      return row[(j - own.begin) * slots_per_reader + slot * slot_stride];
+    };
     return Stencil<double>{at(0), at(1), at(2), at(3), at(4), at(5), at(6)};
   };
   ColumnStencil<Scalar> a(space, grid, source);
-  readers.back().require_no_underflow();  // it holds the centres
+  readers.back().require_no_underflow(grid.ranks());  // it holds the centres
   return a;
 }
 
 template <class Scalar>
 Field<Scalar> load_field(const ExecutionSpace& space, const std::string& label,
-                         const FieldSpec& spec, const Extents& grid) {
-  FieldReader<Scalar> reader(spec, grid, {grid.height, grid.width, grid.zdim});
+                         const FieldSpec& spec, const Grid& grid) {
+  const Extents& whole = grid.whole();
+  std::optional<FieldReader<Scalar>> opened;
+  grid.ranks().agree([&] {
+    opened.emplace(spec, whole, Shape{whole.height, whole.width, whole.zdim});
+  });
+  FieldReader<Scalar>& reader = opened.value();
   Field<Scalar> field(space, label, grid);
   const auto* constant = std::get_if<double>(&spec.source);
   if (constant != nullptr && *constant == 0) return field;
   upload(
       space, [&](Index first, std::span<Scalar> values) { reader.read(first, values); }, field);
-  reader.require_no_underflow();
+  reader.require_no_underflow(grid.ranks());
   return field;
 }
 
 }  // namespace
 
 template <class Scalar>
-ColumnStencil<Scalar> load_operator(const ExecutionSpace& space, const Deck& deck) {
-  if (deck.conductivity) return from_conductivity<Scalar>(space, deck, *deck.conductivity);
-  return from_stencil<Scalar>(space, deck.grid, deck.stencil.value());
+ColumnStencil<Scalar> load_operator(const ExecutionSpace& space, const Deck& deck,
+                                    const Grid& grid) {
+  if (deck.conductivity) return from_conductivity<Scalar>(space, deck, grid, *deck.conductivity);
+  return from_stencil<Scalar>(space, grid, deck.stencil.value());
 }
 
 template <class Scalar>
 Field<Scalar> load_rhs(const ExecutionSpace& space, const Deck& deck,
                        const ColumnStencil<Scalar>& a) {
-  Field<Scalar> b = load_field<Scalar>(space, "stencilcg::b", deck.rhs, deck.grid);
+  Field<Scalar> b = load_field<Scalar>(space, "stencilcg::b", deck.rhs, a.grid());
   const auto& [west, east, south, north, bottom, top] = deck.boundary;
   const BoundaryValues faces{west, east, south, north, bottom, top};
   move_boundary_to_rhs(space, a, faces, b);
@@ -98,15 +117,15 @@ Field<Scalar> load_rhs(const ExecutionSpace& space, const Deck& deck,
 }
 
 template <class Scalar>
-Field<Scalar> load_x0(const ExecutionSpace& space, const Deck& deck) {
-  return load_field<Scalar>(space, "stencilcg::x", deck.x0, deck.grid);
+Field<Scalar> load_x0(const ExecutionSpace& space, const Deck& deck, const Grid& grid) {
+  return load_field<Scalar>(space, "stencilcg::x", deck.x0, grid);
 }
 
-template ColumnStencil<float> load_operator(const ExecutionSpace&, const Deck&);
-template ColumnStencil<double> load_operator(const ExecutionSpace&, const Deck&);
+template ColumnStencil<float> load_operator(const ExecutionSpace&, const Deck&, const Grid&);
+template ColumnStencil<double> load_operator(const ExecutionSpace&, const Deck&, const Grid&);
 template Field<float> load_rhs(const ExecutionSpace&, const Deck&, const ColumnStencil<float>&);
 template Field<double> load_rhs(const ExecutionSpace&, const Deck&, const ColumnStencil<double>&);
-template Field<float> load_x0(const ExecutionSpace&, const Deck&);
-template Field<double> load_x0(const ExecutionSpace&, const Deck&);
+template Field<float> load_x0(const ExecutionSpace&, const Deck&, const Grid&);
+template Field<double> load_x0(const ExecutionSpace&, const Deck&, const Grid&);
 
 }  // namespace stencilcg::miniapp

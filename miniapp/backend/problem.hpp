@@ -1,6 +1,7 @@
 #pragma once
 
-// Builds a deck's system in the back end's memory. For this folder only: it includes Kokkos.
+// Builds this rank's part of a deck's system in the back end's memory. For this folder only: it
+// includes Kokkos.
 
 #include "miniapp/deck/deck.hpp"
 #include "stencilcg/operators/column_stencil.hpp"
@@ -8,7 +9,8 @@
 namespace stencilcg::miniapp {
 
 template <class Scalar>
-ColumnStencil<Scalar> load_operator(const ExecutionSpace& space, const Deck& deck);
+ColumnStencil<Scalar> load_operator(const ExecutionSpace& space, const Deck& deck,
+                                    const Grid& grid);
 
 /// The right-hand side, with the faces' values moved to it.
 template <class Scalar>
@@ -16,6 +18,6 @@ Field<Scalar> load_rhs(const ExecutionSpace& space, const Deck& deck,
                        const ColumnStencil<Scalar>& a);
 
 template <class Scalar>
-Field<Scalar> load_x0(const ExecutionSpace& space, const Deck& deck);
+Field<Scalar> load_x0(const ExecutionSpace& space, const Deck& deck, const Grid& grid);
 
 }  // namespace stencilcg::miniapp

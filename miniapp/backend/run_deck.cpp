@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "miniapp/backend/problem.hpp"
+#include "miniapp/backend/world.hpp"
 #include "miniapp/solve/outputs.hpp"
 #include "miniapp/stopwatch.hpp"
 #include "stencilcg/grid/memory.hpp"
@@ -16,36 +17,43 @@
 namespace stencilcg::miniapp {
 namespace {
 
-/// Runs `work` as a profiling region, adds its fenced time to `seconds`, and returns its result.
+/// Runs `work` as a profiling region, and returns its result. Adds to `seconds` the time from
+/// the earliest rank's start to the latest one's end.
 template <class Work>
 auto timed(const ExecutionSpace& space, const char* label, double& seconds, const Work& work) {
   const ProfilingRegion region(label);
+  world().barrier();
   const Stopwatch watch;
   auto result = work();
   fence(space, label);
-  seconds += watch.seconds();
+  world().barrier();
+  seconds += world().max(watch.seconds());
   return result;
 }
 
+RankTimes over_ranks(double seconds) {
+  return {world().min(seconds), world().sum(seconds) / world().size(), world().max(seconds)};
+}
+
 template <class Scalar>
-MemoryNeed memory_need(const Deck& deck) {
-  const double field = Field<Scalar>::bytes(deck.grid);
-  const double coefficients = ColumnStencil<Scalar>::bytes(deck.grid);
-  double solving = 2 * field + Solver<Scalar>::bytes(deck.grid, deck.solver);
+MemoryNeed memory_need(const Deck& deck, const Extents& part) {
+  const double field = Field<Scalar>::bytes(part);
+  const double coefficients = ColumnStencil<Scalar>::bytes(part);
+  double solving = 2 * field + Solver<Scalar>::bytes(part, deck.solver);
   if (deck.validate == Validation::full) {
-    solving += field + full_validation_bytes<Scalar>(deck.grid);
+    solving += field + full_validation_bytes<Scalar>(part);
   }
-  const double spectrum = deck.spectrum ? lanczos_bytes(deck.grid) : 0;
+  const double spectrum = deck.spectrum ? lanczos_bytes(part) : 0;
   // For a GPU, the host holds the coefficients and the conductivity for a while.
-  const double staging = coefficients + static_cast<double>(deck.grid.columns()) * sizeof(double);
+  const double staging = coefficients + static_cast<double>(part.columns()) * sizeof(double);
   return {coefficients + std::max(solving, spectrum), on_gpu ? staging : 0};
 }
 
 template <class Scalar>
 bool write_solution(const ExecutionSpace& space, const Deck& deck, const Outcome& outcome,
                     const Field<Scalar>& x) {
-  if (!should_write_solution(deck, outcome)) return false;
-  NpyWriter<Scalar> file(deck.solution, {deck.grid.height, deck.grid.width, deck.grid.zdim});
+  if (world().any(!should_write_solution(deck, outcome))) return false;
+  NpyWriter<Scalar> file(deck.solution, x.grid());
   download(space, x, [&](Index /*first*/, std::span<const Scalar> run) { file.append(run); });
   file.commit();
   return true;
@@ -57,18 +65,25 @@ void solve_and_write(const ExecutionSpace& space, const Deck& deck, const Column
   PhaseTimes& seconds = outcome.seconds;
   const Field<Scalar> b =
       timed(space, "stencilcg::input", seconds.input, [&] { return load_rhs(space, deck, a); });
-  Field<Scalar> x =
-      timed(space, "stencilcg::input", seconds.input, [&] { return load_x0<Scalar>(space, deck); });
+  Field<Scalar> x = timed(space, "stencilcg::input", seconds.input,
+                          [&] { return load_x0<Scalar>(space, deck, a.grid()); });
   std::optional<Field<Scalar>> x0;
   if (deck.validate == Validation::full) {
-    axpby(space, 1, x, 0, x0.emplace(space, "stencilcg::x0", deck.grid));
+    axpby(space, 1, x, 0, x0.emplace(space, "stencilcg::x0", a.grid()));
     fence(space, "stencilcg::x0");
   }
 
   Solver<Scalar> solver = timed(space, "stencilcg::setup", seconds.setup,
                                 [&] { return Solver<Scalar>(space, a, deck.solver); });
-  outcome.result = timed(space, "stencilcg::solution", seconds.solve,
-                         [&] { return solver.solve(space, b, x, monitor); });
+  Traffic traffic;
+  outcome.result = timed(space, "stencilcg::solution", seconds.solve, [&] {
+    world().traffic() = {};
+    SolveResult result = solver.solve(space, b, x, monitor);
+    traffic = world().traffic();
+    return result;
+  });
+  outcome.communication = {over_ranks(traffic.halo_seconds), over_ranks(traffic.reduction_seconds),
+                           traffic.reductions};
   outcome.preconditioner = solver.options().preconditioner;
   outcome.iteration_cost = solver.iteration_cost();
 
@@ -87,14 +102,18 @@ void solve_and_write(const ExecutionSpace& space, const Deck& deck, const Column
 
 template <class Scalar>
 Outcome run_in(const Deck& deck, const Monitor& monitor) {
-  const MemoryNeed need = memory_need<Scalar>(deck);
-  require_memory(need);
+  if (deck.solver.method == Method::cholesky) require_one_rank(world(), "method cholesky");
+  MemoryNeed need;
+  world().agree(
+      [&] { need = memory_need<Scalar>(deck, Decomposition(deck.grid, world()).local()); });
+  require_memory(need, world());
+  const Grid grid(deck.grid, world());
 
   const ExecutionSpace space;
   Outcome outcome;
-  outcome.planned_bytes = need.backend;
+  outcome.planned_bytes = world().sum(need.backend);
   const ColumnStencil<Scalar> a = timed(space, "stencilcg::input", outcome.seconds.input,
-                                        [&] { return load_operator<Scalar>(space, deck); });
+                                        [&] { return load_operator<Scalar>(space, deck, grid); });
   solve_and_write(space, deck, a, monitor, outcome);
   // By now the solve has given its memory back.
   if (deck.spectrum && outcome.result.status != Status::interrupted) {

@@ -1,5 +1,6 @@
 #include "miniapp/backend/runtime.hpp"
 
+#include "miniapp/backend/world.hpp"
 #include "stencilcg/grid/backend.hpp"
 
 namespace stencilcg::miniapp {
@@ -16,6 +17,12 @@ Runtime::Runtime(std::vector<std::string> kokkos_flags) {
 }
 
 Runtime::~Runtime() { Kokkos::finalize(); }
+
+std::string describe_platform(int threads) {
+  return std::string(ExecutionSpace::name()) + ", " + std::to_string(threads) +
+         (threads == 1 ? " thread" : " threads") +
+         (world().alone() ? "" : " on each of " + std::to_string(world().size()) + " ranks");
+}
 
 BuildInfo build_info() {
   const std::string kokkos = std::to_string(KOKKOS_VERSION / 10000) + "." +

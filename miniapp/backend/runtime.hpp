@@ -23,6 +23,9 @@ class Runtime {
   int threads_;
 };
 
+/// Such as "OpenMP, 4 threads on each of 2 ranks".
+std::string describe_platform(int threads);
+
 struct BuildInfo {
   std::string version;
   std::string type;

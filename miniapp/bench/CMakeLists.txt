@@ -1,5 +1,4 @@
-target_sources(stencilcg_deck PRIVATE statistics.cpp)
-target_sources(stencilcg_backend PRIVATE timed/cg.cpp timed/cholesky.cpp timed/latency.cpp
+target_sources(stencilcg_backend PRIVATE statistics.cpp timed/cg.cpp timed/cholesky.cpp timed/latency.cpp
                                          timed/solve.cpp timed/streams.cpp timed/system.cpp
                                          timed/transfers.cpp)
 target_sources(stencilcg_commands PRIVATE cases.cpp cg.cpp cholesky.cpp command.cpp command_line.cpp

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <iostream>
 
+#include "miniapp/backend/world.hpp"
 #include "miniapp/bench/benchmarks.hpp"
 #include "miniapp/bench/session.hpp"
 #include "miniapp/bench/table.hpp"
@@ -12,6 +13,7 @@
 namespace stencilcg::miniapp {
 
 void run_benchmark(const CholeskyBenchmark& options, Session& session) {
+  require_one_rank(world(), "bench cholesky");
   const CholeskyTiming timing = time_cholesky(options.size, options.tile_size, session.repeats);
   session.report.update({{"size", options.size},
                          {"tile_size", timing.tile_size},

@@ -5,16 +5,18 @@
 #include <iostream>
 
 #include "miniapp/backend/runtime.hpp"
+#include "miniapp/backend/world.hpp"
 #include "miniapp/bench/session.hpp"
 #include "stencilcg/io/output_file.hpp"
 
 namespace stencilcg::miniapp {
 
 ExitStatus run(const BenchCommand& command) {
-  if (!command.report.empty()) require_writable(command.report);
+  world().agree([&] {
+    if (world().rank() == 0 && !command.report.empty()) require_writable(command.report);
+  });
   const Runtime runtime(command.kokkos_flags);
-  std::cout << fmt::format("bench {} on {}, {} thread{}\n", command.name, build_info().backend,
-                           runtime.threads(), runtime.threads() == 1 ? "" : "s");
+  std::cout << fmt::format("bench {} on {}\n", command.name, describe_platform(runtime.threads()));
 
   const Repeats& repeats = command.repeats;
   Session session{repeats, {{"schema_version", 1}, {"benchmark", command.name}, {"valid", false}}};

@@ -1,3 +1,4 @@
+#include "miniapp/backend/world.hpp"
 #include "miniapp/bench/benchmarks.hpp"
 #include "miniapp/bench/session.hpp"
 #include "miniapp/bench/table.hpp"
@@ -37,6 +38,7 @@ void record(const std::string& key, const std::string& title,
 }  // namespace
 
 void run_benchmark(const MemoryBenchmark& options, Session& session) {
+  require_one_rank(world(), "bench memory");
   const Index bytes = options.array_mib * mebibyte;
   const Repeats repeats = session.repeats;
   for (const Element element : options.elements) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "miniapp/backend/world.hpp"
 #include "miniapp/stopwatch.hpp"
 
 namespace stencilcg::miniapp {
@@ -28,7 +29,8 @@ Spread sample(const Repeats& repeats, const std::function<double()>& run) {
   const Stopwatch watch;
   do {
     seconds.push_back(run());
-  } while (std::ssize(seconds) < (watch.seconds() < repeats.seconds ? max_repeats : repeats.count));
+  } while (std::ssize(seconds) <
+           (world().max(watch.seconds()) < repeats.seconds ? max_repeats : repeats.count));
   return spread_of(std::move(seconds));
 }
 

@@ -69,8 +69,9 @@ void FieldReader<Scalar>::read_checked(Index first, std::span<double> values) {
 }
 
 template <class Scalar>
-void FieldReader<Scalar>::require_no_underflow() const {
-  if (largest_ != 0 && largest_ < std::numeric_limits<Scalar>::min()) {
+void FieldReader<Scalar>::require_no_underflow(const Communicator& ranks) const {
+  const double largest = ranks.max(largest_);
+  if (largest != 0 && largest < std::numeric_limits<Scalar>::min()) {
     refuse(fmt::format("even the largest value underflows f{}", 8 * sizeof(Scalar)));
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "miniapp/fields/sources.hpp"
+#include "stencilcg/grid/communicator.hpp"
 
 namespace stencilcg::miniapp {
 
@@ -13,8 +14,8 @@ class FieldReader {
   /// Fills `values` from the element numbered `first`. Refuses one that is not finite as a Scalar.
   void read(Index first, std::span<Scalar> values);
 
-  /// Refuses a field that is not zero, but all of whose values read so far underflow.
-  void require_no_underflow() const;
+  /// Refuses a field that is not zero, but all of whose values read so far on any rank underflow.
+  void require_no_underflow(const Communicator& ranks = {}) const;
 
   [[noreturn]] void refuse(const std::string& cause) const;
 

@@ -4,6 +4,7 @@
 
 #include "miniapp/backend/run_deck.hpp"
 #include "miniapp/backend/runtime.hpp"
+#include "miniapp/backend/world.hpp"
 #include "miniapp/deck/read_deck.hpp"
 #include "miniapp/solve/outputs.hpp"
 #include "miniapp/solve/progress.hpp"
@@ -18,9 +19,16 @@ namespace {
 Outcome run_watched(const Deck& deck) {
   ProgressLine progress(deck.solver);
   return run_deck(deck, [&](Index iterations, double relative_residual) {
-    progress.update(iterations, relative_residual);
+    if (world().rank() == 0) progress.update(iterations, relative_residual);
     return !stop_requested();
   });
+}
+
+/// Starting MPI takes about as long as one core needs to solve this many cells.
+Index useful_ranks(const Deck& deck) {
+  constexpr Index cells_per_rank = Index{1} << 22;
+  if (!has_mpi() || deck.solver.method == Method::cholesky) return 1;
+  return std::clamp<Index>(deck.grid.cells() / cells_per_rank, 1, deck.grid.columns());
 }
 
 }  // namespace
@@ -28,15 +36,22 @@ Outcome run_watched(const Deck& deck) {
 ExitStatus run(const SolveCommand& command) {
   const Stopwatch watch;
   catch_signals();
-  const Deck deck = read_deck(command.deck, command.overrides);
-  require_usable_outputs(deck);
+  Deck deck;
+  world().agree([&] {
+    deck = read_deck(command.deck, command.overrides);
+    if (world().rank() == 0) require_usable_outputs(deck);
+  });
+  if (command.count_ranks) {
+    std::cout << useful_ranks(deck) << '\n';
+    return ExitStatus::success;
+  }
   const Runtime runtime(command.kokkos_flags);
   const double start_seconds = watch.seconds();
 
   Outcome outcome = run_watched(deck);
   outcome.threads = runtime.threads();
-  outcome.seconds.start = start_seconds;
-  outcome.seconds.total = watch.seconds();
+  outcome.seconds.start = world().max(start_seconds);
+  outcome.seconds.total = world().max(watch.seconds());
 
   if (!deck.report.empty()) write_report(deck, outcome);
   std::cout << summary(deck, outcome);

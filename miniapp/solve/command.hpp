@@ -13,6 +13,7 @@ struct SolveCommand {
   std::filesystem::path deck;
   std::vector<Setting> overrides;
   std::vector<std::string> kokkos_flags;
+  bool count_ranks = false;  ///< prints how many are worth starting, in place of solving
 };
 
 ExitStatus run(const SolveCommand& command);

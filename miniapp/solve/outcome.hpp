@@ -22,6 +22,20 @@ struct PhaseTimes {
   double total = 0;
 };
 
+/// The least, mean and greatest of a time over the ranks.
+struct RankTimes {
+  double min = 0;
+  double mean = 0;
+  double max = 0;
+};
+
+/// What the ranks spent on each other during the solve.
+struct Communication {
+  RankTimes halo;
+  RankTimes reduction;
+  Index reductions = 0;
+};
+
 /// All that a run of a deck found.
 struct Outcome {
   SolveResult result;
@@ -32,7 +46,8 @@ struct Outcome {
   std::vector<Check> checks;
   std::optional<Spectrum> spectrum;
   PhaseTimes seconds;
-  double planned_bytes = 0;  ///< in the back end's memory, at the peak
+  Communication communication;
+  double planned_bytes = 0;  ///< in the back end's memory, at the peak, over all ranks
   int threads = 1;
 
   [[nodiscard]] bool valid() const {

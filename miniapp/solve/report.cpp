@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 
+#include "miniapp/backend/world.hpp"
 #include "miniapp/json.hpp"
 
 namespace stencilcg::miniapp {
@@ -59,6 +60,15 @@ Json time_json(const Outcome& outcome) {
           {"steps_s", outcome.result.step_seconds}};
 }
 
+Json communication_json(const Communication& communication) {
+  const auto times = [](const RankTimes& seconds) {
+    return Json{{"min", seconds.min}, {"mean", seconds.mean}, {"max", seconds.max}};
+  };
+  return {{"halo_s", times(communication.halo)},
+          {"reduction_s", times(communication.reduction)},
+          {"reductions", communication.reductions}};
+}
+
 Json spectrum_json(const Spectrum& spectrum) {
   return {{"min", spectrum.min},
           {"max", spectrum.max},
@@ -70,7 +80,7 @@ Json spectrum_json(const Spectrum& spectrum) {
 Index peak_host_bytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  return Index{1024} * usage.ru_maxrss;
+  return 1024 * static_cast<Index>(world().sum(static_cast<double>(usage.ru_maxrss)));
 }
 
 Json report_json(const Deck& deck, const Outcome& outcome) {
@@ -86,6 +96,7 @@ Json report_json(const Deck& deck, const Outcome& outcome) {
   json["validation"] = validation_json(outcome.checks);
   if (outcome.spectrum) json["spectrum"] = spectrum_json(*outcome.spectrum);
   json["time"] = time_json(outcome);
+  json["communication"] = communication_json(outcome.communication);
   json["rate"] = {{"gflop_per_s", giga_rate(outcome.iteration_cost.flops, deck, outcome)},
                   {"gb_per_s", giga_rate(outcome.iteration_cost.bytes, deck, outcome)}};
   json["memory"] = {{"peak_host_bytes", peak_host_bytes()},

@@ -60,10 +60,8 @@ std::string summary(const Deck& deck, const Outcome& outcome) {
   std::string text =
       line("grid", fmt::format("{} x {} x {}, {}", deck.grid.height, deck.grid.width,
                                deck.grid.zdim, name_of(deck.precision))) +
-      line("back end", fmt::format("{}, {} thread{}", build_info().backend, outcome.threads,
-                                   outcome.threads == 1 ? "" : "s")) +
-      solver_line(deck, outcome) + status_line(result) +
-      line("iterations", std::to_string(result.iterations)) +
+      line("back end", describe_platform(outcome.threads)) + solver_line(deck, outcome) +
+      status_line(result) + line("iterations", std::to_string(result.iterations)) +
       line("residual",
            fmt::format("{:.3e} of |b|, rtol {:g}", result.relative_residual, deck.solver.rtol)) +
       line("time", fmt::format("set-up {:.3g} s, solve {:.3g} s, whole run {:.3g} s", seconds.setup,

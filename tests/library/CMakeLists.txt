@@ -18,3 +18,15 @@ if(STENCILCG_KOKKOS_BACKEND STREQUAL "OPENMP")
       PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive")
   endforeach()
 endif()
+
+if(MPI_FOUND)
+  set(on_any_ranks Ranks.* Lanczos.Jump* Lanczos.Vertical* Cg.*/f32_device_jacobi
+                   HardCase.*/f64_device_modal)
+  list(JOIN on_any_ranks : filter)
+  foreach(ranks 1 2 3 4 7)
+    add_test(NAME library.ranks_${ranks}
+             COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:library_tests>
+                     --ranks --gtest_brief=1 --gtest_filter=${filter})
+    set_tests_properties(library.ranks_${ranks} PROPERTIES ENVIRONMENT "${mpi_environment}" PROCESSORS ${ranks})
+  endforeach()
+endif()

@@ -29,5 +29,17 @@ gtest_discover_tests(
   EXTRA_ARGS $<TARGET_FILE:stencilcg_program>
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
   TEST_PREFIX miniapp.
+  TEST_FILTER -Mpi.*
   DISCOVERY_MODE PRE_TEST
   PROPERTIES TIMEOUT 120)
+
+if(MPI_FOUND)
+  target_sources(miniapp_tests PRIVATE mpi_test.cpp)
+  target_compile_definitions(miniapp_tests
+                             PRIVATE STENCILCG_MPIEXEC="${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}")
+  add_test(
+    NAME miniapp.Mpi
+    COMMAND miniapp_tests $<TARGET_FILE:stencilcg_program> --gtest_filter=Mpi.*
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(miniapp.Mpi PROPERTIES ENVIRONMENT "${mpi_environment}" PROCESSORS 4 DISABLED ON)
+endif()

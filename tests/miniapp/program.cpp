@@ -21,8 +21,8 @@ ProgramTest::ProgramTest() {
 }
 
 pid_t ProgramTest::start(const std::string& arguments, const std::string& prelude) {
-  const std::string script =
-      R"(cd "$1" && )" + prelude + R"( && exec >stdout 2>stderr "$0" )" + arguments;
+  const std::string script = R"(cd "$1" && )" + prelude + " && exec >stdout 2>stderr " + launcher +
+                             R"( "$0" )" + arguments;
   const fs::path folder = path();
   const pid_t process = fork();
   if (process < 0) throw std::runtime_error("cannot start a process");

@@ -33,6 +33,8 @@ class ProgramTest : public ScratchTest {
 
   /// Expects status 2 with `message`.
   void expect_refusal(const std::string& arguments, const std::string& message);
+
+  std::string launcher;  ///< what comes before the program in the shell's command
 };
 
 }  // namespace stencilcg::miniapp

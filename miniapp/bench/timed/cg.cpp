@@ -23,7 +23,7 @@ std::vector<Check> validate_in(const Case& job) {
   System<Scalar> system(job);
   Solver<Scalar> solver = fixed_length_solver(system, job.solver, 25);
   system.solve(solver);
-  const Field<Scalar> x0(system.space, "stencilcg::x0", job.grid);
+  const Field<Scalar> x0(system.space, "stencilcg::x0", system.grid);
   return validate_fully(system.space, system.a, solver, system.b, x0, system.x, system.result);
 }
 

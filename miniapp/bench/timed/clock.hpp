@@ -1,5 +1,6 @@
 #pragma once
 
+#include "miniapp/backend/world.hpp"
 #include "miniapp/bench/statistics.hpp"
 #include "miniapp/stopwatch.hpp"
 #include "stencilcg/grid/backend.hpp"
@@ -9,14 +10,15 @@ namespace stencilcg::miniapp {
 
 using Range = Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>>;
 
-/// The seconds from an idle back end until what `work` queues is done.
+/// The seconds from an idle back end until what `work` queues is done on all ranks.
 template <class Work>
 double fenced_seconds(const ExecutionSpace& space, const Work& work) {
   fence(space, "stencilcg::bench::start");
+  world().barrier();
   const Stopwatch watch;
   work();
   fence(space, "stencilcg::bench::stop");
-  return watch.seconds();
+  return world().max(watch.seconds());
 }
 
 /// The time of one call of `work`, from runs of `calls` between fences.

@@ -38,7 +38,7 @@ struct Measurement {
   }
 };
 
-/// Each way to copy one array to another.
+/// Each way to copy one array to another. Ranks divide the arrays.
 std::vector<Measurement> time_copies(Index array_bytes, const Repeats& repeats);
 
 /// Read, write, the copies and triad.

@@ -152,8 +152,14 @@ class Streams {
 }  // namespace
 
 std::vector<Measurement> time_copies(Index array_bytes, const Repeats& repeats) {
-  require_memory({2 * static_cast<double>(array_bytes)});
-  return Streams<double>(array_bytes, repeats).copies();
+  const Index own_bytes = (array_bytes / mebibyte + world().size() - 1) / world().size() * mebibyte;
+  require_memory({2 * static_cast<double>(own_bytes)}, world());
+  std::vector<Measurement> copies = Streams<double>(own_bytes, repeats).copies();
+  for (Measurement& copy : copies) {
+    copy.bytes *= world().size();
+    copy.wrong_values = static_cast<Index>(world().sum(static_cast<double>(copy.wrong_values)));
+  }
+  return copies;
 }
 
 std::vector<Measurement> time_streams(Element element, Index array_bytes, const Repeats& repeats) {

@@ -8,13 +8,14 @@ namespace {
 
 template <class Scalar>
 MemoryNeed memory_need(const Case& job, bool with_csr) {
-  const double field = Field<Scalar>::bytes(job.grid);
-  const double coefficients = ColumnStencil<Scalar>::bytes(job.grid);
-  const double conductivity = static_cast<double>(job.grid.columns()) * sizeof(double);
-  double work = Solver<Scalar>::bytes(job.grid, job.solver);
+  const Extents part = Decomposition(job.grid, world()).local();
+  const double field = Field<Scalar>::bytes(part);
+  const double coefficients = ColumnStencil<Scalar>::bytes(part);
+  const double conductivity = static_cast<double>(part.columns()) * sizeof(double);
+  double work = Solver<Scalar>::bytes(part, job.solver);
   if (with_csr) {
     constexpr int vectors = 2 + ReferenceCg<Scalar>::vector_count;
-    work = std::max(work, Csr<Scalar>::bytes(job.grid) + vectors * field);
+    work = std::max(work, Csr<Scalar>::bytes(part) + vectors * field);
   }
   return {coefficients + 2 * field + work, on_gpu ? coefficients + conductivity : 0};
 }
@@ -24,8 +25,10 @@ MemoryNeed memory_need(const Case& job, bool with_csr) {
 std::vector<std::string> problem_names() { return benchmark_problem_names(); }
 
 void require_room(const Case& job, bool with_csr) {
+  if (with_csr) require_one_rank(world(), "--csr");
   require_memory(job.precision == Precision::f32 ? memory_need<float>(job, with_csr)
-                                                 : memory_need<double>(job, with_csr));
+                                                 : memory_need<double>(job, with_csr),
+                 world());
 }
 
 }  // namespace stencilcg::miniapp

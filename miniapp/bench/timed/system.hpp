@@ -11,15 +11,17 @@ namespace stencilcg::miniapp {
 template <class Scalar>
 struct System {
   ExecutionSpace space;
+  Grid grid;
   ColumnStencil<Scalar> a;
   Field<Scalar> b;
   Field<Scalar> x;
   SolveResult result;  ///< of the latest solve
 
   explicit System(const Case& job)
-      : a(space, job.grid, benchmark_problem(job.problem, job.grid)),
-        b(benchmark_rhs<Scalar>(space, job.grid, job.rhs == Rhs::random)),
-        x(space, "stencilcg::x", job.grid) {}
+      : grid(job.grid, world()),
+        a(space, grid, benchmark_problem(job.problem, grid)),
+        b(benchmark_rhs<Scalar>(space, grid, job.rhs == Rhs::random)),
+        x(space, "stencilcg::x", grid) {}
 
   /// Solves from x = 0, and returns the seconds that it took.
   double solve(Solver<Scalar>& solver) {

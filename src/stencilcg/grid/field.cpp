@@ -5,9 +5,10 @@
 namespace stencilcg {
 
 template <class Scalar>
-Field<Scalar>::Field(const ExecutionSpace& space, const std::string& label, const Extents& extents)
-    : layout_(Layout::of<Scalar>(extents)),
-      storage_(allocate_zeros<Storage>(space, label, extents.height + 2, extents.width + 2,
+Field<Scalar>::Field(const ExecutionSpace& space, const std::string& label, const Grid& grid)
+    : grid_(grid),
+      layout_(Layout::of<Scalar>(grid.local())),
+      storage_(allocate_zeros<Storage>(space, label, extents().height + 2, extents().width + 2,
                                        layout_.column_stride)) {}
 
 template <class Scalar>

@@ -2,12 +2,13 @@
 
 #include <string>
 
-#include "stencilcg/grid/backend.hpp"
+#include "stencilcg/grid/grid.hpp"
 #include "stencilcg/grid/layout.hpp"
 
 namespace stencilcg {
 
-/// One value for each cell of a grid, in the back end's memory. Copies share it, as Views do.
+/// One value for each cell of this rank's part of a grid, in the back end's memory. Copies share
+/// it, as Views do.
 template <class Scalar>
 class Field {
  public:
@@ -15,13 +16,15 @@ class Field {
   using Cells = Kokkos::View<Scalar***, Kokkos::LayoutStride, MemorySpace>;
 
   /// Allocates a field of zeros.
-  Field(const ExecutionSpace& space, const std::string& label, const Extents& extents);
+  Field(const ExecutionSpace& space, const std::string& label, const Grid& grid);
 
-  /// The memory that a field of these extents takes.
+  /// The memory that a part of these extents takes.
   static double bytes(const Extents& extents) {
     return static_cast<double>(Layout::of<Scalar>(extents).size()) * sizeof(Scalar);
   }
 
+  [[nodiscard]] const Grid& grid() const { return grid_; }
+  /// Those of this rank's part.
   [[nodiscard]] const Extents& extents() const { return layout_.extents; }
   [[nodiscard]] const Layout& layout() const { return layout_; }
 
@@ -34,7 +37,18 @@ class Field {
 
   void set_zero(const ExecutionSpace& space);
 
+  /// Fills the ghost columns from the ranks that own them, which changes no cell.
+  void exchange_halo(const ExecutionSpace& space) const { grid_.halo().run(space, columns()); }
+
+  /// How an exchange finds the columns of this field, or of the one like it that is stored `at`.
+  [[nodiscard]] ColumnArray<Scalar> columns(Scalar* at = nullptr) const {
+    const Patch& part = grid_.part();
+    return {at != nullptr ? at : storage_.data(), layout_.offset(-part.i.begin, -part.j.begin, 0),
+            layout_.row_stride, layout_.column_stride, extents().zdim};
+  }
+
  private:
+  Grid grid_;
   Layout layout_;
   Storage storage_;
 };

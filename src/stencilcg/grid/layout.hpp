@@ -10,7 +10,8 @@ namespace stencilcg {
 STENCILCG_INLINE constexpr Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
 
 /// Where a field's cells lie in memory. k is contiguous, each column is padded to whole packs, and
-/// a ring of ghost columns surrounds the grid. Padding and ghosts hold zero, the value outside.
+/// a ring of ghost columns surrounds the grid. Padding holds zero, and so do the ghosts outside
+/// the whole grid; the others hold what the last exchange brought from other ranks.
 struct Layout {
   Extents extents;
   int lanes = 1;
@@ -20,7 +21,6 @@ struct Layout {
   /// Takes the widest pack that lengthens a column by at most a third.
   template <class Scalar>
   static Layout of(const Extents& extents) {
-    require_valid(extents);
     int lanes = max_lanes<Scalar>;
     while (3 * divide_up(extents.zdim, lanes) * lanes > 4 * extents.zdim) lanes /= 2;
     // A GPU is quicker on columns that start a 128-byte line. It never reads this further padding.

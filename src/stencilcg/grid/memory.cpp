@@ -101,20 +101,24 @@ void require_fit(double needed, double available, const char* place) {
 
 }  // namespace
 
-double available_host_memory(const fs::path& root) {
+double available_host_memory(const fs::path& root, double share) {
   const CgroupNames version_1{"memory", "sys/fs/cgroup/memory", "memory.limit_in_bytes",
                               "memory.usage_in_bytes", "total_"};
   const CgroupNames version_2{"", "sys/fs/cgroup", "memory.max", "memory.current", ""};
-  const double least = std::min(
-      {kibibyte * read_number(root / "proc/meminfo", "MemAvailable:").value_or(unlimited),
-       left_in_groups(root, version_1), left_in_groups(root, version_2),
-       left_in_ulimit(root, RLIMIT_AS, "VmSize:"), left_in_ulimit(root, RLIMIT_DATA, "VmData:")});
-  return std::max(least, 0.0);
+  const double common =
+      std::min({kibibyte * read_number(root / "proc/meminfo", "MemAvailable:").value_or(unlimited),
+                left_in_groups(root, version_1), left_in_groups(root, version_2)});
+  return std::max(0.0, std::min({share * common, left_in_ulimit(root, RLIMIT_AS, "VmSize:"),
+                                 left_in_ulimit(root, RLIMIT_DATA, "VmData:")}));
 }
 
-void require_memory(const MemoryNeed& need) {
-  if (on_gpu) require_fit(need.backend, available_device_memory(), "device");
-  require_fit(need.host + (on_gpu ? 0 : need.backend), available_host_memory(), "host");
+void require_memory(const MemoryNeed& need, const Communicator& ranks) {
+  const double host = need.host + (on_gpu ? 0 : need.backend);
+  const double on_node = ranks.alone() ? host : ranks.transport().sum_on_node(host);
+  ranks.agree([&] {
+    if (on_gpu) require_fit(need.backend, available_device_memory(), "device");
+    if (host > 0) require_fit(host, available_host_memory("/", host / on_node), "host");
+  });
 }
 
 }  // namespace stencilcg

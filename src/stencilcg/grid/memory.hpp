@@ -2,11 +2,14 @@
 
 #include <filesystem>
 
+#include "stencilcg/grid/communicator.hpp"
+
 namespace stencilcg {
 
 /// The bytes that this process can still take without swapping, within its control groups' limits
 /// and its ulimits. /proc and /sys are read under `root`; a limit not found there does not count.
-double available_host_memory(const std::filesystem::path& root = "/");
+/// Of what processes have in common, this one gets `share`.
+double available_host_memory(const std::filesystem::path& root = "/", double share = 1);
 
 /// The bytes that a job takes at its peak.
 struct MemoryNeed {
@@ -14,7 +17,8 @@ struct MemoryNeed {
   double host = 0;     ///< on the host besides
 };
 
-/// Throws InputError, with the bytes needed and available, unless the job fits.
-void require_memory(const MemoryNeed& need);
+/// Throws InputError, with the bytes needed and available, unless each rank's job fits beside
+/// those of the others on its node.
+void require_memory(const MemoryNeed& need, const Communicator& ranks = {});
 
 }  // namespace stencilcg

@@ -5,9 +5,9 @@
 namespace stencilcg {
 
 template <class Scalar>
-Field<Scalar> noise_field(const ExecutionSpace& space, const Extents& extents, int seed,
-                          double mean, double amplitude) {
-  Field<Scalar> field(space, "stencilcg::noise", extents);
+Field<Scalar> noise_field(const ExecutionSpace& space, const Grid& grid, int seed, double mean,
+                          double amplitude) {
+  Field<Scalar> field(space, "stencilcg::noise", grid);
   const auto source = [&](Index first, std::span<Scalar> values) {
     Index n = seed * max_cells + first;
     for (Scalar& value : values) value = static_cast<Scalar>(mean + amplitude * noise(n++));
@@ -16,7 +16,7 @@ Field<Scalar> noise_field(const ExecutionSpace& space, const Extents& extents, i
   return field;
 }
 
-template Field<float> noise_field(const ExecutionSpace&, const Extents&, int, double, double);
-template Field<double> noise_field(const ExecutionSpace&, const Extents&, int, double, double);
+template Field<float> noise_field(const ExecutionSpace&, const Grid&, int, double, double);
+template Field<double> noise_field(const ExecutionSpace&, const Grid&, int, double, double);
 
 }  // namespace stencilcg

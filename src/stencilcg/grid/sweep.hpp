@@ -9,12 +9,14 @@
 //     void operator()(const Site&, const Column&, Sums&) const;
 //   };
 //
-// sweep(space, label, layout, kernel) visits every pack once and returns the Totals of the sums.
-// It waits for them, unless there are none.
+// sweep(space, label, field, kernel) visits every pack of fields like `field` once, and returns the
+// Totals of the sums over all ranks. It waits for them, unless there are none. stencil_sweep does
+// the same for a kernel that reads the neighbours of `field`, and fills its ghosts meanwhile.
 //
-// chained_sweeps(space, label, layout, count, kernel_of) runs kernel_of(0), kernel_of(1) and so on.
+// chained_sweeps(space, label, field, count, kernel_of) runs kernel_of(0), kernel_of(1) and so on.
 // Each makes a field from the neighbourhoods of another, and visits the new field's neighbourhoods
-// while they are still in cache. It never waits. In place of operator(), such a kernel has:
+// while they are still in cache. The first source's ghosts must be filled. In place of
+// operator(), such a kernel has:
 //
 //     const Real* source;  Real* target;  const Column* columns;
 //     bool begin();                        // on each thread's copy; false skips the sweep
@@ -23,16 +25,19 @@
 //     Values update(const Site&, const Column&, const Star<Values>& source, const Fetched&,
 //                   bool owned, Sums&);
 //     void measure(const Site&, const Column&, const Star<Values>& target, Sums&);
-//     void finish(const Totals&);          // once, on the back end
+//     void finish(const Totals&);          // once
 //     Totals* totals;                      // room for them in the back end's memory
 //
 // update() returns the target's values. It is `owned` once for each pack, and only then may store
 // or sum. Where chained_sweep_in_place holds it is called only then, so the target may be a field
-// that it reads at its own site.
+// that it reads at its own site. begin() and finish() run on the host where host_steers(grid), and
+// else on the back end, for which the host then does not wait.
 //
-// Sums are added in an order fixed by the layout and the thread count, so results repeat exactly.
+// Sums are added in an order fixed by the layout and the counts of threads and ranks, so results
+// repeat exactly.
 
-#include "stencilcg/grid/backend.hpp"
+#include "stencilcg/grid/field.hpp"
+#include "stencilcg/grid/stages.hpp"
 
 #ifdef STENCILCG_GPU
 #include "stencilcg/grid/gpu/chained_sweep.hpp"
@@ -46,6 +51,8 @@ namespace stencilcg {
 
 inline constexpr bool chained_sweep_in_place = !on_gpu;
 
+inline bool host_steers(const Grid& grid) { return !on_gpu || !grid.ranks().alone(); }
+
 /// The base of a kernel that needs nothing of its column.
 template <class RealType, int SumCount>
 struct PointwiseKernel {
@@ -55,20 +62,76 @@ struct PointwiseKernel {
   [[nodiscard]] STENCILCG_INLINE Column column(Index /*number*/) const { return {}; }
 };
 
+namespace detail {
+
 template <class Kernel>
-Totals<Kernel::sum_count> sweep(const ExecutionSpace& space, const char* label,
-                                const Layout& layout, const Kernel& kernel) {
+Totals<Kernel::sum_count> sweep_patches(const ExecutionSpace& space, const char* label,
+                                        const Layout& layout, std::span<const Patch> patches,
+                                        const Kernel& kernel) {
   return with_lanes<max_lanes<typename Kernel::Real>>(layout.lanes, [&](auto lanes) {
-    return detail::run_sweep<decltype(lanes)::value>(space, label, layout, kernel);
+    return run_sweep<decltype(lanes)::value>(space, label, layout, patches, kernel);
   });
 }
 
-template <class KernelOf>
-void chained_sweeps(const ExecutionSpace& space, const char* label, const Layout& layout,
+template <int Count>
+Totals<Count> sum_over(const Communicator& ranks, Totals<Count> totals) {
+  ranks.reduce(Reduction::sum, {totals.values, Count});
+  return totals;
+}
+
+/// The rim is updated first, so that it travels while the interior is swept. One all-reduce
+/// follows.
+template <int Lanes, class Scalar, class Kernel>
+void chained_sweep_with_halo(const ExecutionSpace& space, const char* label,
+                             const Field<Scalar>& field, const Kernel& kernel) {
+  const Grid& grid = field.grid();
+  const Layout& layout = field.layout();
+  auto totals = run_sweep<Lanes>(space, label, layout, grid.rim(), UpdateStage<Kernel>{kernel});
+  grid.halo().start(space, field.columns(kernel.target));
+  if (const Patch interior = grid.interior(); !interior.empty()) {
+    totals +=
+        update_and_measure<Lanes>(space, label, layout, interior, grid.whole().cells(), kernel);
+  }
+  grid.halo().finish(space, field.columns(kernel.target));
+  totals += run_sweep<Lanes>(space, label, layout, grid.rim(), MeasureStage<Kernel>{kernel});
+  kernel.finish(sum_over(grid.ranks(), totals));
+}
+
+}  // namespace detail
+
+template <class Scalar, class Kernel>
+Totals<Kernel::sum_count> sweep(const ExecutionSpace& space, const char* label,
+                                const Field<Scalar>& field, const Kernel& kernel) {
+  const std::array all{Patch::whole(field.extents())};
+  return detail::sum_over(field.grid().ranks(),
+                          detail::sweep_patches(space, label, field.layout(), all, kernel));
+}
+
+template <class Scalar, class Kernel>
+Totals<Kernel::sum_count> stencil_sweep(const ExecutionSpace& space, const char* label,
+                                        const Field<Scalar>& field, const Kernel& kernel) {
+  const Grid& grid = field.grid();
+  const std::array interior{grid.interior()};
+  grid.halo().start(space, field.columns());
+  auto totals = detail::sweep_patches(space, label, field.layout(), interior, kernel);
+  grid.halo().finish(space, field.columns());
+  totals += detail::sweep_patches(space, label, field.layout(), grid.rim(), kernel);
+  return detail::sum_over(grid.ranks(), totals);
+}
+
+template <class Scalar, class KernelOf>
+void chained_sweeps(const ExecutionSpace& space, const char* label, const Field<Scalar>& field,
                     Index count, const KernelOf& kernel_of) {
-  using Real = typename decltype(kernel_of(0))::Real;
-  with_lanes<max_lanes<Real>>(layout.lanes, [&](auto lanes) {
-    detail::run_chained_sweeps<decltype(lanes)::value>(space, label, layout, count, kernel_of);
+  with_lanes<max_lanes<Scalar>>(field.layout().lanes, [&](auto lanes) {
+    constexpr int lane_count = decltype(lanes)::value;
+    if (field.grid().ranks().alone()) {
+      return detail::run_chained_sweeps<lane_count>(space, label, field.layout(), count, kernel_of);
+    }
+    for (Index n = 0; n < count; ++n) {
+      auto kernel = kernel_of(n);
+      if (!kernel.begin()) return;
+      detail::chained_sweep_with_halo<lane_count>(space, label, field, kernel);
+    }
   });
 }
 

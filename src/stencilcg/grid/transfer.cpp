@@ -50,15 +50,35 @@ void copy_run(const ExecutionSpace& space, const Layout& layout, Index first, In
       });
 }
 
-/// Calls `function(first, device_run, host_run)` for consecutive runs of the grid's cells.
+/// Calls `function(first, device_run, host_run)` for consecutive runs of this rank's cells.
 template <class Scalar, class Function>
-void for_each_run(const Extents& extents, const Function& function) {
-  const Index cells = extents.cells();
+void for_each_run(const Grid& grid, const Function& function) {
+  const Index cells = grid.local().cells();
   const auto device = allocate<Run<Scalar>>("stencilcg::run", std::min(cells, max_run_cells));
   const auto host = Kokkos::create_mirror_view(device);
-  for (Index first = 0; first < cells; first += max_run_cells) {
-    const Kokkos::pair<Index, Index> used(0, std::min(max_run_cells, cells - first));
-    function(first, Kokkos::subview(device, used), Kokkos::subview(host, used));
+  grid.ranks().agree([&] {
+    for (Index first = 0; first < cells; first += max_run_cells) {
+      const Kokkos::pair<Index, Index> used(0, std::min(max_run_cells, cells - first));
+      function(first, Kokkos::subview(device, used), Kokkos::subview(host, used));
+    }
+  });
+}
+
+/// Cuts this rank's cells from `first` on where they skip other ranks' cells, and calls
+/// `function(number in the whole grid, values)` for each piece.
+template <class Scalar, class Function>
+void in_grid_order(const Decomposition& grid, Index first, std::span<Scalar> values,
+                   const Function& function) {
+  const auto& [height, width, zdim] = grid.whole();
+  const Patch& part = grid.part();
+  const Index row = part.j.size() * zdim;
+  while (!values.empty()) {
+    const Index left = std::ssize(values);
+    const Index count = part.j.size() == width ? left : std::min(left, row - first % row);
+    function(((part.i.begin + first / row) * width + part.j.begin) * zdim + first % row,
+             values.first(count));
+    values = values.subspan(count);
+    first += count;
   }
 }
 
@@ -67,8 +87,8 @@ void for_each_run(const Extents& extents, const Function& function) {
 template <class Scalar>
 void upload(const ExecutionSpace& space, const std::type_identity_t<CellSource<Scalar>>& source,
             Field<Scalar>& field) {
-  for_each_run<Scalar>(field.extents(), [&](Index first, const auto& device, const auto& host) {
-    source(first, {host.data(), host.size()});
+  for_each_run<Scalar>(field.grid(), [&](Index first, const auto& device, const auto& host) {
+    in_grid_order(field.grid(), first, std::span(host.data(), host.size()), source);
     Kokkos::deep_copy(space, device, host);
     copy_run<const Scalar>(space, field.layout(), first, device.size(), device.data(),
                            field.data());
@@ -79,11 +99,11 @@ void upload(const ExecutionSpace& space, const std::type_identity_t<CellSource<S
 template <class Scalar>
 void download(const ExecutionSpace& space, const Field<Scalar>& field,
               const std::type_identity_t<CellSink<Scalar>>& sink) {
-  for_each_run<Scalar>(field.extents(), [&](Index first, const auto& device, const auto& host) {
+  for_each_run<Scalar>(field.grid(), [&](Index first, const auto& device, const auto& host) {
     copy_run(space, field.layout(), first, device.size(), device.data(), field.data());
     Kokkos::deep_copy(space, host, device);
     fence(space, "stencilcg::download");
-    sink(first, {host.data(), host.size()});
+    in_grid_order(field.grid(), first, std::span(host.data(), host.size()), sink);
   });
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
 // Moves a field from and to the host in runs of cells, so that no second copy of it is needed.
-// Cell (i, j, k) has the number (i * width + j) * zdim + k.
+// Cell (i, j, k) of the whole grid has the number (i * width + j) * zdim + k. Each rank moves its
+// own cells, and an InputError on one is thrown on all.
 
 #include <functional>
 #include <span>
@@ -18,12 +19,12 @@ using CellSource = std::function<void(Index first, std::span<Scalar> values)>;
 template <class Scalar>
 using CellSink = std::function<void(Index first, std::span<const Scalar> values)>;
 
-/// Sets every cell. Calls `source` from this thread, for consecutive runs.
+/// Sets every cell. Calls `source` from this thread, for runs in rising order.
 template <class Scalar>
 void upload(const ExecutionSpace& space, const std::type_identity_t<CellSource<Scalar>>& source,
             Field<Scalar>& field);
 
-/// Reads every cell. Calls `sink` from this thread, for consecutive runs.
+/// Reads every cell. Calls `sink` from this thread, for runs in rising order.
 template <class Scalar>
 void download(const ExecutionSpace& space, const Field<Scalar>& field,
               const std::type_identity_t<CellSink<Scalar>>& sink);

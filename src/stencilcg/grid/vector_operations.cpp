@@ -35,24 +35,22 @@ struct Axpby : PointwiseKernel<double, 0> {
 
 template <class Scalar>
 double dot(const ExecutionSpace& space, const Field<Scalar>& x, const Field<Scalar>& y) {
-  require_same(x.extents(), y.extents(), "the second field of a dot product");
-  return sweep(space, "stencilcg::dot", x.layout(),
-               ScaledDot<Scalar>{{}, x.data(), y.data(), 1})[0];
+  require_same(x.grid(), y.grid(), "the second field of a dot product");
+  return sweep(space, "stencilcg::dot", x, ScaledDot<Scalar>{{}, x.data(), y.data(), 1})[0];
 }
 
 template <class Scalar>
 double norm(const ExecutionSpace& space, const Field<Scalar>& x) {
   return scaled_norm([&](double scale) {
-    return sweep(space, "stencilcg::norm", x.layout(),
-                 ScaledDot<Scalar>{{}, x.data(), x.data(), scale})[0];
+    return sweep(space, "stencilcg::norm", x, ScaledDot<Scalar>{{}, x.data(), x.data(), scale})[0];
   });
 }
 
 template <class Scalar>
 void axpby(const ExecutionSpace& space, double a, const Field<Scalar>& x, double b,
            Field<Scalar>& y) {
-  require_same(x.extents(), y.extents(), "the second field of a sum");
-  sweep(space, "stencilcg::axpby", x.layout(), Axpby<Scalar>{{}, a, x.data(), b, y.data()});
+  require_same(x.grid(), y.grid(), "the second field of a sum");
+  sweep(space, "stencilcg::axpby", x, Axpby<Scalar>{{}, a, x.data(), b, y.data()});
 }
 
 template double dot(const ExecutionSpace&, const Field<float>&, const Field<float>&);

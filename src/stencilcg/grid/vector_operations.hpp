@@ -1,6 +1,6 @@
 #pragma once
 
-// Operations on fields of equal extents. Sums accumulate in double precision.
+// Operations on fields on one grid. Sums take in all ranks, and accumulate in double precision.
 
 #include "stencilcg/grid/field.hpp"
 

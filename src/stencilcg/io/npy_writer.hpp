@@ -3,8 +3,9 @@
 #include <bit>
 #include <span>
 
+#include "stencilcg/grid/decomposition.hpp"
+#include "stencilcg/io/array_file.hpp"
 #include "stencilcg/io/npy_header.hpp"
-#include "stencilcg/io/output_file.hpp"
 
 namespace stencilcg {
 
@@ -12,20 +13,35 @@ namespace stencilcg {
 template <class Scalar>
 class NpyWriter {
  public:
-  NpyWriter(const std::filesystem::path& path, const Shape& shape) : file_(path) {
-    const std::string type = std::endian::native == std::endian::little ? "<f" : ">f";
-    file_.write(format_npy_header({type + std::to_string(sizeof(Scalar)), false, shape}));
-  }
+  /// For a whole array.
+  NpyWriter(const std::filesystem::path& path, const Shape& shape)
+      : NpyWriter({}, path, {shape, Shape(shape.size()), shape, sizeof(Scalar)}) {}
+
+  /// For this rank's part of a field.
+  NpyWriter(const std::filesystem::path& path, const Decomposition& grid)
+      : NpyWriter(grid.ranks(), path,
+                  {{grid.whole().height, grid.whole().width, grid.whole().zdim},
+                   {grid.part().i.begin, grid.part().j.begin, 0},
+                   {grid.part().i.size(), grid.part().j.size(), grid.whole().zdim},
+                   sizeof(Scalar)}) {}
 
   /// Takes the next elements in row-major order.
   void append(std::span<const Scalar> values) {
-    file_.write({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
+    file_.append({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
   }
 
   void commit() { file_.commit(); }
 
  private:
-  OutputFile file_;
+  NpyWriter(const Communicator& ranks, const std::filesystem::path& path, const ArrayPart& part)
+      : file_(ranks, path, header(part.whole), part) {}
+
+  static std::string header(const Shape& shape) {
+    const std::string type = std::endian::native == std::endian::little ? "<f" : ">f";
+    return format_npy_header({type + std::to_string(sizeof(Scalar)), false, shape});
+  }
+
+  ArrayFile file_;
 };
 
 }  // namespace stencilcg

@@ -42,6 +42,11 @@ void OutputFile::write(std::string_view bytes) {
   require_good_stream();
 }
 
+void OutputFile::skip(std::streamoff bytes) {
+  stream_.seekp(bytes, std::ios::cur);
+  require_good_stream();
+}
+
 void OutputFile::commit() {
   stream_.close();
   require_good_stream();

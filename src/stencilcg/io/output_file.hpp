@@ -18,7 +18,11 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view bytes);
+  /// Leaves a gap for other processes to fill, through temporary(), before the commit.
+  void skip(std::streamoff bytes);
   void commit();
+
+  [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
 
  private:
   [[noreturn]] void fail(const std::string& cause) const;

@@ -13,12 +13,12 @@ template <class Scalar>
 struct FineBoxes {
   static constexpr bool five_point = true;
 
-  const ColumnCoefficients<Scalar>* columns;
+  PatchArray<const ColumnCoefficients<Scalar>> columns;
   Extents grid;
   double weakest_cosine;
 
   STENCILCG_INLINE Box<double> operator()(int i, int j) const {
-    const auto c = inner_stencil(columns[i * grid.width + j].stencil, grid, i, j);
+    const auto c = inner_stencil(columns(i, j).stencil, grid, i, j);
     const double mass = (weakest_cosine > 0 ? -1 : 1) * (c.bottom + c.top);
     // Where a gap lowers the diagonal, leaving that out rounds up.
     return {{{0, c.north, 0},
@@ -32,18 +32,16 @@ template <class Scalar>
 struct StoredBoxes {
   static constexpr bool five_point = false;
 
-  const Box<Scalar>* boxes;
-  int width;
+  PatchArray<Box<Scalar>> boxes;
 
-  STENCILCG_INLINE Box<Scalar> operator()(int i, int j) const {
-    return boxes[Index{i} * width + j];
-  }
+  STENCILCG_INLINE Box<Scalar> operator()(int i, int j) const { return boxes(i, j); }
 };
 
 template <class Scalar, class Boxes>
 struct FindWeights {
   Boxes fine;
   Interpolation<Scalar> p;
+  Patch points;
 
   /// The weight of the point before (side 0) or after (side 1) along one axis, from the equation
   /// summed across the other. The two weights never exceed 1 together.
@@ -78,8 +76,8 @@ struct FindWeights {
   }
 
   KOKKOS_INLINE_FUNCTION void operator()(Index point) const {
-    const auto i = static_cast<int>(point / p.along_j.fine);
-    const auto j = static_cast<int>(point % p.along_j.fine);
+    const auto i = static_cast<int>(points.column(point).i);
+    const auto j = static_cast<int>(points.column(point).j);
     Weights<Scalar> weights{};
     for (int side = 0; side < 2; ++side) {
       if (p.along_i.drops(i) && p.along_j.drops(j)) {
@@ -101,12 +99,13 @@ struct FindWeights {
 template <class Scalar, class Boxes>
 struct GalerkinProduct {
   Boxes fine;
-  CoarseLevel<Scalar> level;
+  Interpolation<Scalar> p;
+  Patch points;
+  PatchArray<Box<Scalar>> coarse;
 
   KOKKOS_INLINE_FUNCTION void operator()(Index point) const {
-    const Interpolation<Scalar>& p = level.to_finer;
-    const auto coarse_i = static_cast<int>(point / p.along_j.coarse());
-    const auto coarse_j = static_cast<int>(point % p.along_j.coarse());
+    const auto coarse_i = static_cast<int>(points.column(point).i);
+    const auto coarse_j = static_cast<int>(points.column(point).j);
     // One spare row and column take the weights that are always zero.
     double sums[4][4] = {};
     double mass = 0;
@@ -128,7 +127,7 @@ struct GalerkinProduct {
     Box<Scalar> box{{}, static_cast<Scalar>(mass)};
     for (int n = 0; n < 9; ++n)
       box.couplings[n / 3][n % 3] = static_cast<Scalar>(sums[n / 3][n % 3]);
-    level.boxes[point] = box;
+    coarse(coarse_i, coarse_j) = box;
   }
 };
 

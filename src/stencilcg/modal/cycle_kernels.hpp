@@ -15,12 +15,12 @@ struct Colours {
   static constexpr int count = five_point ? 2 : 4;
 
   STENCILCG_INLINE static Lattice lattice(const Fine& level, int colour) {
-    const int height = level.u.height;
-    const int width = level.u.width;
-    if (five_point) return Lattice::checkerboard(height, width, colour);
-    return {height, width, 1 - colour % 2, 2, colour == 0 || colour == 3 ? 1 : 0, 2};
+    if (five_point) return Lattice::checkerboard(level.u.part(), colour);
+    return Lattice::every_other(level.u.part(), 1 - colour % 2, colour == 0 || colour == 3 ? 1 : 0);
   }
-
+  static int of(Index i, Index j) {
+    return static_cast<int>(five_point ? (i + j) % 2 : (i + j) % 2 * 2 + 1 - i % 2);
+  }
   STENCILCG_INLINE static bool is_first(int i, int j) {
     return five_point ? (i + j) % 2 == 0 : i % 2 == 1 && j % 2 == 1;
   }
@@ -32,7 +32,7 @@ struct Colours {
 
   /// A lattice with all points that are not of the last colour.
   STENCILCG_INLINE static Lattice before_last(const Fine& level) {
-    return five_point ? lattice(level, 0) : Lattice{level.u.height, level.u.width};
+    return five_point ? lattice(level, 0) : Lattice::all(level.u.part());
   }
 };
 

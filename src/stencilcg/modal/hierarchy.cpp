@@ -1,48 +1,60 @@
 #include "stencilcg/modal/hierarchy.hpp"
 
+#include <utility>
+
 #include "stencilcg/grid/allocation.hpp"
 #include "stencilcg/modal/coarsening.hpp"
 
 namespace stencilcg::modal {
 namespace {
 
-template <class Scalar>
-Index fine_points(const CoarseLevel<Scalar>& level) {
-  return Index{level.to_finer.along_i.fine} * level.to_finer.along_j.fine;
-}
-
-template <class Scalar>
-Index coarse_points(const CoarseLevel<Scalar>& level) {
-  return Index{level.to_finer.along_i.coarse()} * level.to_finer.along_j.coarse();
-}
+/// A Galerkin product reads the weights of its children's neighbours.
+constexpr Index weights_reach = 2;
 
 /// The sizes of the levels. Point smoothing evens out errors only along strong couplings, so only
 /// those axes are halved; halving one divides its strength by four.
 template <class Scalar>
-std::vector<CoarseLevel<Scalar>> plan_levels(const Extents& grid, const Survey& survey) {
+std::vector<CoarseLevel<Scalar>> plan_levels(Shares shares, const Survey& survey) {
   constexpr double much_weaker = 1.0 / 3;
   std::vector<CoarseLevel<Scalar>> levels;
   double along_i = survey.strength_i;
   double along_j = survey.strength_j;
-  for (auto height = static_cast<int>(grid.height), width = static_cast<int>(grid.width);
-       height > 1 || width > 1;) {
+  while (shares.plane().columns() > 1) {
+    const auto height = static_cast<int>(shares.plane().i.size());
+    const auto width = static_cast<int>(shares.plane().j.size());
     const Axis i{height, height > 1 && (width == 1 || !(along_i < much_weaker * along_j))};
     const Axis j{width, width > 1 && (height == 1 || !(along_j < much_weaker * along_i))};
-    levels.push_back({{i, j, nullptr}, nullptr});
+    const Interpolation<Scalar> to_finer{i, j, {}};
+    shares = shares.coarsened([&](const Patch& points) { return to_finer.coarsened(points); });
+    levels.push_back({to_finer, shares});
     if (i.halved) along_i /= 4;
     if (j.halved) along_j /= 4;
-    height = i.coarse();
-    width = j.coarse();
   }
   return levels;
 }
 
 template <class Scalar, class Boxes>
-void coarsen(const ExecutionSpace& space, const Boxes& fine, const CoarseLevel<Scalar>& level) {
-  Kokkos::parallel_for("stencilcg::modal::weights", RangePolicy(space, 0, fine_points(level)),
-                       FindWeights<Scalar, Boxes>{fine, level.to_finer});
-  Kokkos::parallel_for("stencilcg::modal::galerkin", RangePolicy(space, 0, coarse_points(level)),
-                       GalerkinProduct<Scalar, Boxes>{fine, level});
+void coarsen(const ExecutionSpace& space, const Boxes& fine, const Shares& fine_shares,
+             const CoarseLevel<Scalar>& level) {
+  const Interpolation<Scalar>& p = level.to_finer;
+  const Patch points = fine_shares.part();
+  Kokkos::parallel_for("stencilcg::modal::weights", RangePolicy(space, 0, points.columns()),
+                       FindWeights<Scalar, Boxes>{fine, p, points});
+  fine_shares.halo({.depth = weights_reach, .corners = true}, sizeof(Weights<Scalar>))
+      .run(space, ColumnArray<Scalar>::of(p.weights));
+
+  const Patch coarse_points = p.coarsened(points);
+  Kokkos::parallel_for("stencilcg::modal::galerkin", RangePolicy(space, 0, coarse_points.columns()),
+                       GalerkinProduct<Scalar, Boxes>{fine, p, coarse_points, level.boxes});
+  const auto boxes = ColumnArray<Scalar>::of(level.boxes);
+  level.shares.gather(sizeof(Box<Scalar>)).run(space, boxes);
+  level.shares.halo({.corners = true}, sizeof(Box<Scalar>)).run(space, boxes);
+}
+
+/// An array on `patch` at `next`, which moves past it.
+template <class Value>
+PatchArray<Value> take(Value*& next, const Patch& patch) {
+  return PatchArray<Value>::on(patch, std::exchange(next, next + patch.columns()));
 }
 
 template <class Scalar>
@@ -62,32 +74,38 @@ bool all_have_sign(const ExecutionSpace& space, const Box<Scalar>* boxes, Index 
 template <class Scalar>
 Hierarchy<Scalar>::Hierarchy(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                              const Survey& survey)
-    : levels_(plan_levels<Scalar>(a.extents(), survey)) {
+    : finest_(a.grid()), levels_(plan_levels<Scalar>(finest_, survey)) {
+  const auto finer = [&](std::size_t n) -> const Shares& {
+    return n == 0 ? finest_ : levels_[n - 1].shares;
+  };
   Index weight_count = 0;
   Index box_count = 0;
-  for (const auto& level : levels_) {
-    weight_count += fine_points(level);
-    box_count += coarse_points(level);
+  for (std::size_t n = 0; n < levels_.size(); ++n) {
+    weight_count += finer(n).surroundings(weights_reach).columns();
+    box_count += levels_[n].shares.surroundings().columns();
   }
   weights_ = allocate<decltype(weights_)>("stencilcg::modal::weights", weight_count);
   boxes_ = allocate<decltype(boxes_)>("stencilcg::modal::boxes", box_count);
 
-  const CoarseLevel<Scalar>* finer = nullptr;
-  for (auto& level : levels_) {
-    if (finer == nullptr) {
-      level.to_finer.weights = weights_.data();
-      level.boxes = boxes_.data();
-      coarsen(space, FineBoxes<Scalar>{a.columns().data(), a.extents(), survey.weakest_cosine},
-              level);
+  const auto coefficients = a.surroundings(space);
+  const FineBoxes<Scalar> fine{
+      PatchArray<const ColumnCoefficients<Scalar>>::on(finest_.surroundings(), coefficients.data()),
+      a.grid().whole(), survey.weakest_cosine};
+  Weights<Scalar>* next_weights = weights_.data();
+  Box<Scalar>* next_boxes = boxes_.data();
+  for (std::size_t n = 0; n < levels_.size(); ++n) {
+    CoarseLevel<Scalar>& level = levels_[n];
+    level.to_finer.weights = take(next_weights, finer(n).surroundings(weights_reach));
+    level.boxes = take(next_boxes, level.shares.surroundings());
+    if (n == 0) {
+      coarsen(space, fine, finest_, level);
     } else {
-      level.to_finer.weights = finer->to_finer.weights + fine_points(*finer);
-      level.boxes = finer->boxes + coarse_points(*finer);
-      coarsen(space, StoredBoxes<Scalar>{finer->boxes, level.to_finer.along_j.fine}, level);
+      coarsen(space, StoredBoxes<Scalar>{levels_[n - 1].boxes}, finer(n), level);
     }
-    finer = &level;
   }
-  definite_ = std::isfinite(survey.dominance) &&
-              all_have_sign(space, boxes_.data(), box_count, a.centres().sign());
+  definite_ =
+      std::isfinite(survey.dominance) &&
+      !a.grid().ranks().any(!all_have_sign(space, boxes_.data(), box_count, a.centres().sign()));
 }
 
 template class Hierarchy<float>;

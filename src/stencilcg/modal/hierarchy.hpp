@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "stencilcg/modal/plane_operators.hpp"
+#include "stencilcg/modal/shares.hpp"
 #include "stencilcg/operators/survey.hpp"
 
 namespace stencilcg::modal {
@@ -27,16 +28,21 @@ struct Axis {
   [[nodiscard]] STENCILCG_INLINE int child(int point) const {
     return halved ? 2 * point + 1 : point;
   }
+  /// The coarse points that lie on these fine ones.
+  [[nodiscard]] STENCILCG_INLINE Interval coarsened(const Interval& points) const {
+    return halved ? Interval{points.begin / 2, points.end / 2} : points;
+  }
 };
 
 /// The interpolation P from a coarser level to a finer.
 template <class Scalar>
 struct Interpolation {
   Axis along_i, along_j;
-  Weights<Scalar>* weights;
+  PatchArray<Weights<Scalar>> weights;
 
-  [[nodiscard]] STENCILCG_INLINE Weights<Scalar>& at(int i, int j) const {
-    return weights[Index{i} * along_j.fine + j];
+  [[nodiscard]] STENCILCG_INLINE Weights<Scalar>& at(int i, int j) const { return weights(i, j); }
+  [[nodiscard]] STENCILCG_INLINE Patch coarsened(const Patch& points) const {
+    return {along_i.coarsened(points.i), along_j.coarsened(points.j)};
   }
 
   /// Calls `function(i, j, weight)` for each fine point that coarse point (I, J) contributes to.
@@ -57,7 +63,8 @@ struct Interpolation {
 template <class Scalar>
 struct CoarseLevel {
   Interpolation<Scalar> to_finer;
-  Box<Scalar>* boxes;
+  Shares shares;
+  PatchArray<Box<Scalar>> boxes{};
 };
 
 /// The coarse levels of the 2-D multigrid, down to a single point, shared by all modes.
@@ -65,7 +72,7 @@ struct CoarseLevel {
 /// Interpolation follows the weakest mode's couplings, as in Dendy's black-box multigrid, and the
 /// coarse operators are P^T A P. What other modes add to the diagonal stays diagonal, rounded up,
 /// so each of their coarse operators is definite too. An axis whose couplings are much the weaker
-/// waits to be halved until they are not.
+/// waits to be halved until they are not. No level depends on how ranks share the plane.
 template <class Scalar>
 class Hierarchy {
  public:
@@ -77,6 +84,7 @@ class Hierarchy {
            (2 * sizeof(Weights<Scalar>) + sizeof(Box<Scalar>));
   }
 
+  [[nodiscard]] const Shares& finest() const { return finest_; }
   /// From the finest to the coarsest.
   [[nodiscard]] const std::vector<CoarseLevel<Scalar>>& levels() const { return levels_; }
 
@@ -86,6 +94,7 @@ class Hierarchy {
  private:
   Kokkos::View<Weights<Scalar>*, MemorySpace> weights_;
   Kokkos::View<Box<Scalar>*, MemorySpace> boxes_;
+  Shares finest_;
   std::vector<CoarseLevel<Scalar>> levels_;
   bool definite_ = true;
 };

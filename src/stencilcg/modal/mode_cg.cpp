@@ -99,7 +99,7 @@ struct Advance : Workspace<Scalar> {
 /// Enough groups to keep the back end busy, and few enough that their workspace stays small.
 Index cg_groups(const Extents& extents, const Modes& modes) {
   const Index cells = on_gpu ? 1 << 22 : ExecutionSpace().concurrency() << 14;
-  const Index groups = divide_up(cells, extents.columns() * modes.group_size);
+  const Index groups = divide_up(cells, std::max<Index>(extents.columns(), 1) * modes.group_size);
   // The weakest modes lie in two groups, which a GPU is quicker to take together.
   return std::min(std::max<Index>(groups, on_gpu ? 2 : 1), modes.groups());
 }
@@ -131,10 +131,10 @@ ModeCg<Scalar>::ModeCg(const ExecutionSpace& space, const ColumnStencil<Scalar>&
             [&](Index mode) {
               return std::abs(mode_cosine(mode, modes_.count) - survey.weakest_cosine);
             }),
-      window_(modes_, {static_cast<int>(a.extents().height), static_cast<int>(a.extents().width)},
-              cg_groups(a.extents(), modes_)),
-      multigrid_(space, a, survey, window_.capacity()),
-      z_(Planes<Scalar>::of(a.extents())),
+      window_(a.grid(), cg_groups(a.extents(), modes_)),
+      halo_(a.grid().exchange({}, window_.point_bytes())),
+      multigrid_(space, a, survey, window_),
+      z_(Planes<Scalar>::of(a.grid())),
       p_(z_),
       step_("stencilcg::modal::step", modes_, window_.capacity()),
       rho_("stencilcg::modal::rho", modes_, window_.capacity()),
@@ -156,13 +156,14 @@ double ModeCg<Scalar>::bytes(const Extents& extents) {
 template <class Scalar>
 void ModeCg<Scalar>::iterate(const ExecutionSpace& space, const FineEquations<Scalar>& equations,
                              Index first_group, bool first_iteration, double goal) {
-  const Lattice plane{z_.height, z_.width};
+  const Lattice plane = Lattice::all(z_.part());
   const Workspace<Scalar> work{equations,         z_,   p_,    step_.values(), rho_.values(),
                                squares_.values(), goal, sign_, first_iteration};
   multigrid_.apply(space, window_, {equations.a, z_, equations.f},
                    gaps_.constants().from(first_group));
   window_.sum(space, "stencilcg::modal::rho", plane, FindRho<Scalar>{work});
   window_.for_each(space, "stencilcg::modal::redirect", plane, Redirect<Scalar>{work});
+  window_.share(space, halo_, p_);
   window_.sum(space, "stencilcg::modal::alpha", plane, FindAlpha<Scalar>{work});
   window_.sum(space, "stencilcg::modal::advance", plane, Advance<Scalar>{work});
   squares_.download(space);

@@ -46,6 +46,7 @@ class ModeCg {
   int sign_;
   ModeTable<Scalar> gaps_;
   Window<Scalar> window_;
+  Exchange halo_;
   Multigrid<Scalar> multigrid_;
   Kokkos::View<Scalar*, MemorySpace> storage_;
   Planes<Scalar> z_;

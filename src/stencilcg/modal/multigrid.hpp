@@ -7,14 +7,20 @@
 
 namespace stencilcg::modal {
 
+/// The exchanges that fill the ghosts of one level's planes.
+struct LevelHalos {
+  Exchange all;
+  std::array<Exchange, 4> of_colour;
+  Exchange gather;  ///< for the first level that each rank holds whole
+};
+
 /// A V-cycle on the planes of a window's groups: one Gauss-Seidel sweep on the way down, and the
 /// same in reverse on the way up, which makes it symmetric and definite.
 template <class Scalar>
 class Multigrid {
  public:
-  /// For windows of up to `groups` groups.
   Multigrid(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Survey& survey,
-            Index groups);
+            const Window<Scalar>& window);
 
   /// The most memory that it takes, given that of one value for each point of each group.
   static double bytes(const Extents& extents, double window_bytes) {
@@ -32,11 +38,13 @@ class Multigrid {
     Interpolation<Scalar> to_finer;
     CoarseEquations<Scalar> equations;
     Scalar* residual;
+    const LevelHalos* halos;  ///< on the host
   };
 
  private:
   Hierarchy<Scalar> hierarchy_;
   Kokkos::View<Scalar*, MemorySpace> storage_;
+  std::vector<LevelHalos> halos_;  ///< the finest level's first
   std::vector<Level> levels_;
   Kokkos::View<Level*, MemorySpace> device_levels_;
 };

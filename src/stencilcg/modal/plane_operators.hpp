@@ -20,8 +20,7 @@ template <class Scalar>
 struct FineOperator {
   static constexpr bool five_point = true;
 
-  const ColumnCoefficients<Scalar>* columns;
-  int width;
+  PatchArray<const ColumnCoefficients<Scalar>> columns;
   ModeValues<const Scalar> cosine;
 
   template <int Lanes>
@@ -44,7 +43,7 @@ struct FineOperator {
   }
 
   [[nodiscard]] STENCILCG_INLINE Stencil<Scalar> stencil(const Point& p) const {
-    const ColumnCoefficients<Scalar> column = columns[Index{p.i} * width + p.j];
+    const ColumnCoefficients<Scalar> column = columns(p.i, p.j);
     return column.stencil;
   }
 };
@@ -54,20 +53,19 @@ template <class Scalar>
 struct CoarseOperator {
   static constexpr bool five_point = false;
 
-  const Box<Scalar>* boxes;
-  int width;
+  PatchArray<Box<Scalar>> boxes;
   ModeValues<const Scalar> gap;
 
   template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> diagonal(const Point& p) const {
-    const Box<Scalar>& box = boxes[Index{p.i} * width + p.j];
+    const Box<Scalar>& box = boxes(p.i, p.j);
     return box.couplings[1][1] + box.mass * load_pack<Lanes>(gap.at(p));
   }
 
   template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> product(const Point& p,
                                                              const Planes<Scalar>& u) const {
-    const Box<Scalar> box = boxes[Index{p.i} * width + p.j];
+    const Box<Scalar> box = boxes(p.i, p.j);
     const auto& c = box.couplings;
     const Scalar* const at = u.at(p);
     const auto sides = [&](int row) {

@@ -3,6 +3,7 @@
 // After the sine transform each mode is a 2-D problem. A few modes make a group, whose values lie
 // side by side at each point of a plane, so that one pack and one set of coefficients serve them.
 
+#include "stencilcg/grid/decomposition.hpp"
 #include "stencilcg/grid/layout.hpp"
 
 namespace stencilcg::modal {
@@ -52,41 +53,55 @@ struct Modes {
   }
 };
 
-/// One plane for each of some groups, in memory that another object owns. Zeros surround each
-/// plane; one row's or plane's last are the next one's first.
+/// For each of some groups, this rank's part of a plane, in memory that another object owns. Points
+/// have the indices of the whole plane. A ring of ghosts surrounds each part, with zeros outside.
 template <class Scalar>
 struct Planes {
   Scalar* data;
   int height, width, group_size;
+  int i_begin = 0, j_begin = 0;
 
-  /// The planes of a grid's modes, as yet without memory.
+  /// Planes on a patch, as yet without memory.
+  static Planes on(const Patch& part, int group_size) {
+    return {nullptr,    static_cast<int>(part.i.size()), static_cast<int>(part.j.size()),
+            group_size, static_cast<int>(part.i.begin),  static_cast<int>(part.j.begin)};
+  }
   static Planes of(const Extents& grid) {
-    return {nullptr, static_cast<int>(grid.height), static_cast<int>(grid.width),
-            Modes::of<Scalar>(grid.zdim).group_size};
+    return on(Patch::whole(grid), Modes::of<Scalar>(grid.zdim).group_size);
+  }
+  static Planes of(const Decomposition& grid) {
+    return on(grid.part(), Modes::of<Scalar>(grid.whole().zdim).group_size);
   }
 
+  [[nodiscard]] STENCILCG_INLINE Patch part() const {
+    return {{i_begin, i_begin + height}, {j_begin, j_begin + width}};
+  }
   [[nodiscard]] STENCILCG_INLINE Index row_stride() const {
-    return (width + Index{1}) * group_size;
+    return (width + Index{2}) * group_size;
   }
   [[nodiscard]] STENCILCG_INLINE Index plane_stride() const {
-    return (height + Index{1}) * row_stride();
+    return (height + Index{2}) * row_stride();
   }
-
   /// The values that `groups` planes take, in whole cache lines.
   [[nodiscard]] Index size(Index groups) const {
     constexpr Index line = 128 / sizeof(Scalar);
-    return divide_up(groups * plane_stride() + row_stride() + group_size, line) * line;
+    return divide_up(groups * plane_stride(), line) * line;
   }
 
-  [[nodiscard]] STENCILCG_INLINE Scalar* at(const Point& p) const {
-    return data + p.group * plane_stride() + (p.i + Index{1}) * row_stride() +
-           (p.j + Index{1}) * group_size + p.lane;
+  [[nodiscard]] STENCILCG_INLINE Index offset(const Point& p) const {
+    return p.group * plane_stride() + (p.i - i_begin + Index{1}) * row_stride() +
+           (p.j + (Index{1} - j_begin)) * group_size + p.lane;
   }
+  [[nodiscard]] STENCILCG_INLINE Scalar* at(const Point& p) const { return data + offset(p); }
 
+  /// Planes of this shape in other memory.
+  [[nodiscard]] STENCILCG_INLINE Planes stored_at(Scalar* other) const {
+    return {other, height, width, group_size, i_begin, j_begin};
+  }
   /// The planes from `group` on, numbered from 0 again.
-  [[nodiscard]] Planes from(Index group) const {
-    return {data + group * plane_stride(), height, width, group_size};
-  }
+  [[nodiscard]] Planes from(Index group) const { return stored_at(data + group * plane_stride()); }
+  /// With the points counted from the part's corner, as a field's are.
+  [[nodiscard]] Planes local() const { return {data, height, width, group_size}; }
 };
 
 /// One value for each mode of some groups.

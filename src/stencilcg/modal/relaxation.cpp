@@ -76,21 +76,26 @@ double best_factor(const Survey& survey, double cosine) {
 /// A GPU takes all groups at once; a CPU takes as many as stay in its caches from sweep to sweep.
 Index relaxation_groups(const ExecutionSpace& space, const Extents& extents, const Modes& modes) {
   constexpr Index cells_per_thread = 1 << 15;
-  const Index fit = cells_per_thread * space.concurrency() / (extents.columns() * modes.group_size);
+  const Index fit = cells_per_thread * space.concurrency() /
+                    (std::max<Index>(extents.columns(), 1) * modes.group_size);
   return on_gpu ? modes.groups() : std::clamp<Index>(fit, 1, modes.groups());
 }
 
 }  // namespace
 
 template <class Scalar>
-Relaxation<Scalar>::Relaxation(const ExecutionSpace& space, const Extents& extents,
-                               const Survey& survey)
-    : modes_(Modes::of<Scalar>(extents.zdim)),
+Relaxation<Scalar>::Relaxation(const ExecutionSpace& space, const Grid& grid, const Survey& survey)
+    : modes_(Modes::of<Scalar>(grid.whole().zdim)),
       factors_(space, "stencilcg::modal::factors", modes_, 1,
-               [&](Index mode) { return best_factor(survey, mode_cosine(mode, extents.zdim)); }),
-      window_(modes_, {static_cast<int>(extents.height), static_cast<int>(extents.width)},
-              relaxation_groups(space, extents, modes_)),
-      squares_("stencilcg::modal::squares", modes_, window_.capacity()) {}
+               [&](Index mode) { return best_factor(survey, mode_cosine(mode, modes_.count)); }),
+      window_(grid, relaxation_groups(space, grid.local(), modes_)),
+      squares_("stencilcg::modal::squares", modes_, window_.capacity()),
+      halo_(grid.exchange({}, window_.point_bytes())) {
+  for (const int colour : {0, 1}) {
+    const auto only = [colour](Index i, Index j) { return (i + j) % 2 == colour; };
+    halo_of_colour_.at(colour) = grid.exchange({.only = only}, window_.point_bytes());
+  }
+}
 
 /// The half sweeps that bring a group of the window to the goal, or 1 if multigrid is cheaper.
 template <class Scalar>
@@ -112,7 +117,7 @@ template <class Scalar>
 void Relaxation<Scalar>::run_window(const ExecutionSpace& space,
                                     const FineEquations<Scalar>& equations, Index first, int count,
                                     double goal) {
-  const Lattice plane{equations.u.height, equations.u.width};
+  const Lattice plane = Lattice::all(equations.u.part());
   const auto factors = factors_.constants().from(first);
   std::vector<int> groups(count);
   std::iota(groups.begin(), groups.end(), 0);
@@ -120,6 +125,7 @@ void Relaxation<Scalar>::run_window(const ExecutionSpace& space,
   window_.sum(space, "stencilcg::modal::norms", plane,
               SquareOfRhs<Scalar>{equations.f, squares_.values()});
   window_.for_each(space, "stencilcg::modal::start", plane, Start<Scalar>{equations, factors});
+  window_.share(space, halo_, equations.u);
   squares_.download(space);
 
   // With the slowest groups first, the others drop off the end of the window.
@@ -133,8 +139,9 @@ void Relaxation<Scalar>::run_window(const ExecutionSpace& space,
     while (needed[groups[active - 1]] <= done) --active;
     window_.keep(active);
     window_.for_each(space, "stencilcg::modal::over_relax",
-                     Lattice::checkerboard(plane.height, plane.width, done % 2),
+                     Lattice::checkerboard(equations.u.part(), done % 2),
                      OverRelax<Scalar>{equations, factors});
+    window_.share(space, halo_of_colour_.at(done % 2), equations.u);
   }
 
   window_.keep(count);

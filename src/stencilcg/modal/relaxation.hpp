@@ -17,7 +17,7 @@ class Relaxation {
   /// A sweep moves about a tenth as much as an iteration of multigrid CG.
   static constexpr int max_sweeps = 70;
 
-  Relaxation(const ExecutionSpace& space, const Extents& extents, const Survey& survey);
+  Relaxation(const ExecutionSpace& space, const Grid& grid, const Survey& survey);
 
   /// Sets u, and replaces f by the residual. Brings each mode's |f|^2 down to `goal` where a few
   /// sweeps can, and returns it for each lane of each group.
@@ -36,14 +36,15 @@ class Relaxation {
   ModeTable<Scalar> factors_;
   Window<Scalar> window_;
   ModeTable<double> squares_;
+  std::array<Exchange, 2> halo_of_colour_;
+  Exchange halo_;
   Index half_sweeps_done_ = 0;
 };
 
 /// The equations of the groups from `first` on, numbered from 0 again.
 template <class Scalar>
 FineEquations<Scalar> from_group(const FineEquations<Scalar>& all, Index first) {
-  return {
-      {all.a.columns, all.a.width, all.a.cosine.from(first)}, all.u.from(first), all.f.from(first)};
+  return {{all.a.columns, all.a.cosine.from(first)}, all.u.from(first), all.f.from(first)};
 }
 
 }  // namespace stencilcg::modal

@@ -111,19 +111,21 @@ std::vector<std::string> benchmark_problem_names() {
   return names;
 }
 
-StencilSource benchmark_problem(std::string_view name, const Extents& extents) {
-  require_valid(extents);
+StencilSource benchmark_problem(std::string_view name, const Grid& grid) {
   const auto* const found = std::find_if(std::begin(definitions), std::end(definitions),
                                          [&](const Definition& d) { return d.name == name; });
   if (found == std::end(definitions)) {
     throw InputError("there is no benchmark problem named " + std::string(name));
   }
-  std::vector<double> conductivity(extents.columns());
-  for (Index n = 0; n < extents.columns(); ++n) {
-    conductivity[n] = found->conductivity({extents, n / extents.width, n % extents.width});
+  const Extents extents = grid.whole();
+  const Patch known = grid.surroundings();
+  std::vector<double> conductivity(known.columns());
+  for (Index n = 0; n < known.columns(); ++n) {
+    const auto [i, j] = known.column(n);
+    conductivity[n] = found->conductivity({extents, i, j});
   }
   return [extents, change = found->change,
-          source = diffusion(extents, std::move(conductivity), found->spacing)](Index i, Index j) {
+          source = diffusion(grid, std::move(conductivity), found->spacing)](Index i, Index j) {
     Stencil<double> c = source(i, j);
     change({extents, i, j}, c);
     return c;
@@ -131,19 +133,23 @@ StencilSource benchmark_problem(std::string_view name, const Extents& extents) {
 }
 
 template <class Scalar>
-Field<Scalar> benchmark_rhs(const ExecutionSpace& space, const Extents& extents, bool random) {
-  Field<Scalar> b(space, "stencilcg::b", extents);
+Field<Scalar> benchmark_rhs(const ExecutionSpace& space, const Grid& grid, bool random) {
+  Field<Scalar> b(space, "stencilcg::b", grid);
   const auto cells = b.cells();
+  const Extents whole = grid.whole();
+  const Patch part = grid.part();
   Kokkos::parallel_for(
-      "stencilcg::benchmark_rhs", RangePolicy(space, 0, extents.cells()), KOKKOS_LAMBDA(Index n) {
-        const Index column = n / extents.zdim;
-        cells(column / extents.width, column % extents.width, n % extents.zdim) =
-            static_cast<Scalar>(random ? noise(n) : 1);
+      "stencilcg::benchmark_rhs", RangePolicy(space, 0, grid.local().cells()),
+      KOKKOS_LAMBDA(Index n) {
+        const auto [i, j] = part.column(n / whole.zdim);
+        const Index k = n % whole.zdim;
+        cells(i - part.i.begin, j - part.j.begin, k) =
+            static_cast<Scalar>(random ? noise((i * whole.width + j) * whole.zdim + k) : 1);
       });
   return b;
 }
 
-template Field<float> benchmark_rhs(const ExecutionSpace&, const Extents&, bool);
-template Field<double> benchmark_rhs(const ExecutionSpace&, const Extents&, bool);
+template Field<float> benchmark_rhs(const ExecutionSpace&, const Grid&, bool);
+template Field<double> benchmark_rhs(const ExecutionSpace&, const Grid&, bool);
 
 }  // namespace stencilcg

@@ -16,10 +16,10 @@ std::vector<std::string> benchmark_problem_names();
 
 /// The named operator, which is symmetric and definite on any grid. Throws InputError for an
 /// unknown name.
-StencilSource benchmark_problem(std::string_view name, const Extents& extents);
+StencilSource benchmark_problem(std::string_view name, const Grid& grid);
 
 /// A right-hand side of ones or, if `random`, of noise(n) in the cell numbered n.
 template <class Scalar>
-Field<Scalar> benchmark_rhs(const ExecutionSpace& space, const Extents& extents, bool random);
+Field<Scalar> benchmark_rhs(const ExecutionSpace& space, const Grid& grid, bool random);
 
 }  // namespace stencilcg

@@ -61,55 +61,81 @@ void require_in_range(const Stencil<double>& c, Index i, Index j) {
 }  // namespace
 
 template <class Scalar>
-ColumnStencil<Scalar>::ColumnStencil(const ExecutionSpace& space, const Extents& extents,
+ColumnStencil<Scalar>::ColumnStencil(const ExecutionSpace& space, const Grid& grid,
                                      const StencilSource& source)
-    : extents_(extents), centres_{HUGE_VAL, -HUGE_VAL} {
-  require_valid(extents);
+    : grid_(grid), centres_{HUGE_VAL, -HUGE_VAL} {
+  const Patch& part = grid.part();
   const auto columns = allocate<typename Columns::non_const_type>("stencilcg::coefficients",
-                                                                  extents.height, extents.width);
+                                                                  part.i.size(), part.j.size());
   const auto host = Kokkos::create_mirror_view(columns);
-  for (Index i = 0; i < extents.height; ++i) {
-    for (Index j = 0; j < extents.width; ++j) {
-      const Stencil<double> given = source(i, j);
-      require_in_range<Scalar>(given, i, j);
-      const auto stencil = stencil_cast<Scalar>(given);
-      host(i, j) = {stencil, stencil.centre == 0 ? 0 : 1 / stencil.centre};
-      centres_.min = std::min<double>(centres_.min, stencil.centre);
-      centres_.max = std::max<double>(centres_.max, stencil.centre);
+  grid.ranks().agree([&] {
+    auto* next = host.data();
+    for (Index i = part.i.begin; i < part.i.end; ++i) {
+      for (Index j = part.j.begin; j < part.j.end; ++j) {
+        const Stencil<double> given = source(i, j);
+        require_in_range<Scalar>(given, i, j);
+        const auto stencil = stencil_cast<Scalar>(given);
+        *next++ = {stencil, stencil.centre == 0 ? 0 : 1 / stencil.centre};
+        centres_.min = std::min<double>(centres_.min, stencil.centre);
+        centres_.max = std::max<double>(centres_.max, stencil.centre);
+      }
     }
-  }
+  });
+  centres_ = {grid.ranks().min(centres_.min), grid.ranks().max(centres_.max)};
   Kokkos::deep_copy(space, columns, host);
   fence(space, "stencilcg::ColumnStencil");
   columns_ = columns;
 }
 
 template <class Scalar>
+typename ColumnStencil<Scalar>::Columns ColumnStencil<Scalar>::surroundings(
+    const ExecutionSpace& space) const {
+  if (grid_.ranks().alone()) return columns_;
+  const Patch around = grid_.surroundings();
+  const Patch part = grid_.part();
+  const auto columns = allocate<typename Columns::non_const_type>(
+      "stencilcg::surrounding_coefficients", around.i.size(), around.j.size());
+  const auto from = on_part();
+  const auto to = PatchArray<ColumnCoefficients<Scalar>>::on(around, columns.data());
+  Kokkos::parallel_for(
+      "stencilcg::copy_coefficients", RangePolicy(space, 0, part.columns()),
+      KOKKOS_LAMBDA(Index n) {
+        const auto [i, j] = part.column(n);
+        to(i, j) = from(i, j);
+      });
+  const Exchange exchange = grid_.exchange({.corners = true}, sizeof(ColumnCoefficients<Scalar>));
+  exchange.run(space, ColumnArray<Scalar>::of(to));
+  fence(space, "stencilcg::surroundings");
+  return columns;
+}
+
+template <class Scalar>
 void ColumnStencil<Scalar>::apply(const ExecutionSpace& space, const Field<Scalar>& x,
                                   Field<Scalar>& y) const {
-  require_same(extents_, x.extents(), "x");
-  require_same(extents_, y.extents(), "y");
-  sweep(space, "stencilcg::product", x.layout(),
-        Product<Scalar>{{columns_.data()}, x.data(), y.data()});
+  require_same(grid_, x.grid(), "x");
+  require_same(grid_, y.grid(), "y");
+  stencil_sweep(space, "stencilcg::product", x,
+                Product<Scalar>{{columns_.data()}, x.data(), y.data()});
 }
 
 template <class Scalar>
 void ColumnStencil<Scalar>::residual(const ExecutionSpace& space, const Field<Scalar>& b,
                                      const Field<Scalar>& x, double scale, Field<Scalar>& r) const {
-  require_same(extents_, b.extents(), "b");
-  require_same(extents_, x.extents(), "x");
-  require_same(extents_, r.extents(), "r");
-  sweep(space, "stencilcg::residual", x.layout(),
-        Residual<Scalar, true>{{columns_.data()}, b.data(), x.data(), scale, r.data()});
+  require_same(grid_, b.grid(), "b");
+  require_same(grid_, x.grid(), "x");
+  require_same(grid_, r.grid(), "r");
+  stencil_sweep(space, "stencilcg::residual", x,
+                Residual<Scalar, true>{{columns_.data()}, b.data(), x.data(), scale, r.data()});
 }
 
 template <class Scalar>
 double ColumnStencil<Scalar>::residual_norm(const ExecutionSpace& space, const Field<Scalar>& b,
                                             const Field<Scalar>& x) const {
-  require_same(extents_, b.extents(), "b");
-  require_same(extents_, x.extents(), "x");
+  require_same(grid_, b.grid(), "b");
+  require_same(grid_, x.grid(), "x");
   return scaled_norm([&](double scale) {
-    return sweep(space, "stencilcg::residual_norm", x.layout(),
-                 Residual<Scalar, false>{{columns_.data()}, b.data(), x.data(), scale})[0];
+    return stencil_sweep(space, "stencilcg::residual_norm", x,
+                         Residual<Scalar, false>{{columns_.data()}, b.data(), x.data(), scale})[0];
   });
 }
 

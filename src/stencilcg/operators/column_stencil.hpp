@@ -29,20 +29,28 @@ class ColumnStencil final : public LinearOperator<Scalar> {
   using Columns =
       Kokkos::View<const ColumnCoefficients<Scalar>**, Kokkos::LayoutRight, MemorySpace>;
 
-  /// Calls `source` for each column in row-major order, from this thread. Throws InputError for a
-  /// coefficient that is not finite as a Scalar.
-  ColumnStencil(const ExecutionSpace& space, const Extents& extents, const StencilSource& source);
+  /// Calls `source` for each of this rank's columns in row-major order, from this thread, with its
+  /// indices in the whole grid. Throws InputError for a coefficient that is not finite as a Scalar.
+  ColumnStencil(const ExecutionSpace& space, const Grid& grid, const StencilSource& source);
 
   /// The memory that an operator of these extents takes.
   static double bytes(const Extents& extents) {
     return static_cast<double>(extents.columns()) * sizeof(ColumnCoefficients<Scalar>);
   }
 
-  [[nodiscard]] const Extents& extents() const { return extents_; }
+  [[nodiscard]] const Grid& grid() const { return grid_; }
+  /// Those of this rank's part.
+  [[nodiscard]] Extents extents() const { return grid_.local(); }
   [[nodiscard]] const CentreRange& centres() const { return centres_; }
 
-  /// The (height, width) coefficients.
+  /// The (height, width) coefficients of this rank's part.
   [[nodiscard]] const Columns& columns() const { return columns_; }
+  /// The same, by their indices in the whole grid.
+  [[nodiscard]] PatchArray<const ColumnCoefficients<Scalar>> on_part() const {
+    return PatchArray<const ColumnCoefficients<Scalar>>::on(grid_.part(), columns_.data());
+  }
+  /// The coefficients of grid().surroundings(), which all ranks fetch together.
+  [[nodiscard]] Columns surroundings(const ExecutionSpace& space) const;
 
   void apply(const ExecutionSpace& space, const Field<Scalar>& x, Field<Scalar>& y) const override;
 
@@ -55,7 +63,7 @@ class ColumnStencil final : public LinearOperator<Scalar> {
                                      const Field<Scalar>& x) const;
 
  private:
-  Extents extents_;
+  Grid grid_;
   CentreRange centres_;
   Columns columns_;
 };

@@ -18,12 +18,9 @@ double harmonic_mean(double a, double b) {
   return low * (2 / (1 + low / high));
 }
 
-}  // namespace
-
-StencilSource diffusion(const Extents& extents, std::vector<double> conductivity,
-                        const std::array<double, 3>& spacing) {
-  require_valid(extents);
-  if (std::ssize(conductivity) != extents.columns()) {
+void require_positive(const Patch& patch, const std::vector<double>& conductivity,
+                      const std::array<double, 3>& spacing) {
+  if (std::ssize(conductivity) != patch.columns()) {
     throw InputError("the conductivity needs one value for each column");
   }
   if (!std::all_of(spacing.begin(), spacing.end(), is_positive)) {
@@ -31,19 +28,26 @@ StencilSource diffusion(const Extents& extents, std::vector<double> conductivity
   }
   const auto bad = std::find_if_not(conductivity.begin(), conductivity.end(), is_positive);
   if (bad != conductivity.end()) {
-    const Index column = bad - conductivity.begin();
+    const auto [i, j] = patch.column(bad - conductivity.begin());
     std::ostringstream message;
-    message << "the conductivity of column (" << column / extents.width << ", "
-            << column % extents.width << ") is " << *bad << ", but must be positive and finite";
+    message << "the conductivity of column (" << i << ", " << j << ") is " << *bad
+            << ", but must be positive and finite";
     throw InputError(message.str());
   }
+}
 
-  return [extents, conductivity = std::move(conductivity), spacing](Index i, Index j) {
-    const double own = conductivity[i * extents.width + j];
+}  // namespace
+
+StencilSource diffusion(const Grid& grid, std::vector<double> conductivity,
+                        const std::array<double, 3>& spacing) {
+  const Patch known = grid.surroundings();
+  grid.ranks().agree([&] { require_positive(known, conductivity, spacing); });
+  return [known, conductivity = std::move(conductivity), spacing](Index i, Index j) {
+    const auto at = PatchArray<const double>::on(known, conductivity.data());
     const auto coupling = [&](Index other_i, Index other_j, double distance) {
-      const Index other = std::clamp<Index>(other_i, 0, extents.height - 1) * extents.width +
-                          std::clamp<Index>(other_j, 0, extents.width - 1);
-      return -harmonic_mean(own, conductivity[other]) / (distance * distance);
+      const double other = at(std::clamp(other_i, known.i.begin, known.i.end - 1),
+                              std::clamp(other_j, known.j.begin, known.j.end - 1));
+      return -harmonic_mean(at(i, j), other) / (distance * distance);
     };
     const double vertical = coupling(i, j, spacing[2]);
     Stencil<double> c{coupling(i, j - 1, spacing[1]),

@@ -21,15 +21,15 @@ STENCILCG_INLINE double profile(bool arched, Index n, Index extent) {
 
 template <class Scalar>
 ColumnSums add_up(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, double cosine) {
-  const Extents grid = a.extents();
-  const auto columns = a.columns();
+  const Extents grid = a.grid().whole();
+  const Patch part = a.grid().part();
+  const auto columns = a.on_part();
   const double unit = 1 / std::max(a.centres().max, -a.centres().min);
   ColumnSums sums;
   Kokkos::parallel_reduce(
-      "stencilcg::survey::sums", RangePolicy(space, 0, grid.columns()),
+      "stencilcg::survey::sums", RangePolicy(space, 0, part.columns()),
       KOKKOS_LAMBDA(Index column, ColumnSums & partial) {
-        const Index i = column / grid.width;
-        const Index j = column % grid.width;
+        const auto [i, j] = part.column(column);
         const auto c = inner_stencil(columns(i, j).stencil, grid, i, j);
         const double inverse = columns(i, j).inverse_centre;
         partial.values[vertical] += c.top * inverse;
@@ -48,6 +48,7 @@ ColumnSums add_up(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, d
         }
       },
       sums);
+  a.grid().ranks().reduce(Reduction::sum, sums.values);
   return sums;
 }
 
@@ -70,15 +71,15 @@ struct Bounds {
 template <class Scalar>
 Bounds find_bounds(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                    double weakest_cosine) {
-  const Extents grid = a.extents();
-  const auto columns = a.columns();
+  const Extents grid = a.grid().whole();
+  const Patch part = a.grid().part();
+  const auto columns = a.on_part();
   const double sign = a.centres().sign();
   Bounds bounds;
   Kokkos::parallel_reduce(
-      "stencilcg::survey::bounds", RangePolicy(space, 0, grid.columns()),
+      "stencilcg::survey::bounds", RangePolicy(space, 0, part.columns()),
       KOKKOS_LAMBDA(Index column, Bounds & partial) {
-        const Index i = column / grid.width;
-        const Index j = column % grid.width;
+        const auto [i, j] = part.column(column);
         const auto c = inner_stencil(columns(i, j).stencil, grid, i, j);
         const double diagonal = c.centre + (c.bottom + c.top) * weakest_cosine;
         const double couplings =
@@ -88,7 +89,8 @@ Bounds find_bounds(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                           (diagonal - sign * couplings) * columns(i, j).inverse_centre};
       },
       bounds);
-  return bounds;
+  const Communicator& ranks = a.grid().ranks();
+  return {ranks.max(bounds.dominance), ranks.min(bounds.growth), ranks.min(bounds.margin)};
 }
 
 }  // namespace

@@ -15,19 +15,20 @@ KOKKOS_INLINE_FUNCTION bool differ(Scalar a, Scalar b, Scalar tolerance) {
   return a - b > bound || b - a > bound;
 }
 
-/// The least column * pair_count + pair that fails, or a number past the last column's.
+/// The least column * pair_count + pair that fails on this rank, or a number past its last
+/// column's.
 template <class Scalar>
-Index first_failure(const ExecutionSpace& space, const ColumnStencil<Scalar>& a) {
+Index first_failure(const ExecutionSpace& space, const Decomposition& decomposition,
+                    PatchArray<const ColumnCoefficients<Scalar>> columns) {
   // Two formulas for one coupling may round differently at each of their steps.
   const Scalar tolerance = std::is_same_v<Scalar, float> ? 1e-6 : 1e-12;
-  const Extents grid = a.extents();
-  const auto columns = a.columns();
+  const Extents grid = decomposition.whole();
+  const Patch part = decomposition.part();
   Index first = 0;
   Kokkos::parallel_reduce(
-      "stencilcg::find_asymmetry", RangePolicy(space, 0, grid.columns()),
+      "stencilcg::find_asymmetry", RangePolicy(space, 0, part.columns()),
       KOKKOS_LAMBDA(Index column, Index & least) {
-        const Index i = column / grid.width;
-        const Index j = column % grid.width;
+        const auto [i, j] = part.column(column);
         const Stencil<Scalar> own = columns(i, j).stencil;
         const bool fails[pair_count] = {
             j + 1 < grid.width && differ(own.east, columns(i, j + 1).stencil.west, tolerance),
@@ -46,18 +47,21 @@ Index first_failure(const ExecutionSpace& space, const ColumnStencil<Scalar>& a)
 template <class Scalar>
 std::optional<std::string> find_asymmetry(const ExecutionSpace& space,
                                           const ColumnStencil<Scalar>& a) {
-  const Index failure = first_failure(space, a);
-  if (failure / pair_count >= a.extents().columns()) return std::nullopt;
+  const Grid& grid = a.grid();
+  const auto storage = a.surroundings(space);
+  const Patch around = grid.surroundings();
+  const Index failure = first_failure<Scalar>(
+      space, grid, PatchArray<const ColumnCoefficients<Scalar>>::on(around, storage.data()));
+  if (failure / pair_count >= grid.part().columns()) return grid.ranks().first(std::nullopt);
 
   std::ostringstream text;
   text.precision(std::numeric_limits<Scalar>::digits10 + 1);
   const auto name = [&](const char* slot, Scalar Stencil<Scalar>::*member, Index i, Index j) {
-    const auto column = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(),
-                                                            Kokkos::subview(a.columns(), i, j));
+    const auto column = Kokkos::create_mirror_view_and_copy(
+        Kokkos::HostSpace(), Kokkos::subview(storage, i - around.i.begin, j - around.j.begin));
     text << slot << '(' << i << ", " << j << ") = " << column().stencil.*member;
   };
-  const Index i = failure / pair_count / a.extents().width;
-  const Index j = failure / pair_count % a.extents().width;
+  const auto [i, j] = grid.part().column(failure / pair_count);
   if (failure % pair_count == east_west) {
     name("east", &Stencil<Scalar>::east, i, j);
     name(" differs from west", &Stencil<Scalar>::west, i, j + 1);
@@ -68,7 +72,7 @@ std::optional<std::string> find_asymmetry(const ExecutionSpace& space,
     name("top", &Stencil<Scalar>::top, i, j);
     name(" differs from bottom", &Stencil<Scalar>::bottom, i, j);
   }
-  return text.str();
+  return grid.ranks().first(text.str(), static_cast<double>(i * grid.whole().width + j));
 }
 
 template std::optional<std::string> find_asymmetry(const ExecutionSpace&,

@@ -7,11 +7,13 @@ namespace stencilcg {
 template <class Scalar>
 std::vector<ColumnStencil<double>> lowest_modes(const ExecutionSpace& space,
                                                 const ColumnStencil<Scalar>& a, int sign) {
-  const Extents grid = a.extents();
+  const Index zdim = a.extents().zdim;
+  const Grid flat = a.grid().with_zdim(1);
   const auto columns = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), a.columns());
   const auto mode = [&](double top_weight) {
-    return ColumnStencil<double>(space, {grid.height, grid.width, 1}, [&](Index i, Index j) {
-      const auto c = stencil_cast<double>(columns(i, j).stencil);
+    return ColumnStencil<double>(space, flat, [&](Index i, Index j) {
+      const auto c =
+          stencil_cast<double>(columns(i - flat.part().i.begin, j - flat.part().j.begin).stencil);
       return Stencil<double>{sign * c.west,
                              sign * c.east,
                              sign * c.south,
@@ -21,15 +23,16 @@ std::vector<ColumnStencil<double>> lowest_modes(const ExecutionSpace& space,
                              sign * (c.centre + top_weight * c.top)};
     });
   };
-  if (grid.zdim == 1) return {mode(0)};
+  if (zdim == 1) return {mode(0)};
 
   // The least eigenvalue is concave in the weight, so it belongs to the first mode or the last.
   // Where all tops have one sign, it is the one that lowers every centre.
   const auto any_top = [&](int with_sign) {
-    return std::any_of(columns.data(), columns.data() + columns.size(),
-                       [&](const auto& column) { return with_sign * column.stencil.top > 0; });
+    return flat.ranks().any(
+        std::any_of(columns.data(), columns.data() + columns.size(),
+                    [&](const auto& column) { return with_sign * column.stencil.top > 0; }));
   };
-  const double weight = 2 * mode_cosine(0, grid.zdim);
+  const double weight = 2 * mode_cosine(0, zdim);
   if (!any_top(sign)) return {mode(weight)};
   if (!any_top(-sign)) return {mode(-weight)};
   return {mode(weight), mode(-weight)};

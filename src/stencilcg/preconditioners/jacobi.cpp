@@ -22,9 +22,9 @@ struct DivideByCentre : StencilKernel<Scalar, Scalar, 0> {
 template <class Scalar>
 void Jacobi<Scalar>::apply(const ExecutionSpace& space, const Field<Scalar>& x,
                            Field<Scalar>& y) const {
-  require_same(a_.extents(), x.extents(), "x");
-  require_same(a_.extents(), y.extents(), "y");
-  sweep(space, "stencilcg::jacobi", x.layout(),
+  require_same(a_.grid(), x.grid(), "x");
+  require_same(a_.grid(), y.grid(), "y");
+  sweep(space, "stencilcg::jacobi", x,
         DivideByCentre<Scalar>{
             {a_.columns().data()}, static_cast<Scalar>(scale_), x.data(), y.data()});
 }

@@ -34,11 +34,11 @@ FusedCg<Scalar>::FusedCg(const ExecutionSpace& space, const ColumnStencil<Scalar
     : a_(a),
       jacobi_(jacobi),
       scale_(normalising_scale(a.centres())),
-      e_(space, "stencilcg::cg::e", a.extents()),
+      e_(space, "stencilcg::cg::e", a.grid()),
       state_("stencilcg::cg::state"),
       host_state_("stencilcg::cg::host_state") {
   for (int n = 1; n < field_count; ++n) {
-    directions_.emplace_back(space, "stencilcg::cg::direction", a.extents());
+    directions_.emplace_back(space, "stencilcg::cg::direction", a.grid());
   }
 }
 
@@ -46,7 +46,8 @@ template <class Scalar>
 template <bool WithJacobi>
 void FusedCg<Scalar>::queue_steps(const ExecutionSpace& space, Index first, Index count) {
   using Step = FusedCgStep<Scalar, WithJacobi>;
-  chained_sweeps(space, "stencilcg::cg::step", e_.layout(), count, [&](Index n) {
+  const bool on_host = host_steers(a_.grid());
+  chained_sweeps(space, "stencilcg::cg::step", e_, count, [&](Index n) {
     const Index step = first + n;
     return Step{{a_.columns().data()},
                 direction(step - 1).data(),
@@ -54,7 +55,7 @@ void FusedCg<Scalar>::queue_steps(const ExecutionSpace& space, Index first, Inde
                 direction(step).data(),
                 step > 0 && step % 2 == 0 ? e_.data() : nullptr,
                 static_cast<Scalar>(scale_),
-                state_.data(),
+                on_host ? host_state_.data() : state_.data(),
                 reinterpret_cast<typename Step::StepTotals*>(&state_.data()->totals)};
   });
 }
@@ -64,19 +65,22 @@ Status FusedCg<Scalar>::run(const ExecutionSpace& space, const Goal& goal, doubl
                             Field<Scalar>& x) {
   e_.set_zero(space);
   if (jacobi_) Jacobi<Scalar>(a_, 1 / scale_).apply(space, residual(), residual());
+  residual().exchange_halo(space);
+  const bool on_host = host_steers(a_.grid());
+  const Index cells_per_rank = divide_up(a_.grid().whole().cells(), a_.grid().ranks().size());
   State& state = host_state_();
   state = {};
   state.goal_squared = goal.residual_norm * goal.residual_norm;
-  Kokkos::deep_copy(space, state_, host_state_);
+  if (!on_host) Kokkos::deep_copy(space, state_, host_state_);
 
   bool go_on = true;
   for (Index step = 0; go_on && state.running && step <= goal.max_iterations;) {
     const Index first = std::max<Index>(step, 1);
-    const Index batch = batch_size(step, a_.extents().cells(), State::history_length);
+    const Index batch = batch_size(step, cells_per_rank, State::history_length);
     const Index count = std::min(batch - 1, goal.max_iterations - step) + 1;
     jacobi_ ? queue_steps<true>(space, step, count) : queue_steps<false>(space, step, count);
     step += count;
-    Kokkos::deep_copy(space, host_state_, state_);
+    if (!on_host) Kokkos::deep_copy(space, host_state_, state_);
     fence(space, "stencilcg::cg::look");
     for (Index n = first; n <= state.iterations; ++n) {
       go_on = goal.record(std::sqrt(state.r_r[n % State::history_length])) && go_on;

@@ -33,12 +33,12 @@ struct Estimate {
 
 /// Lanczos without reorthogonalisation, which repeats eigenvalues but moves no extreme one.
 Estimate least_eigenvalue(const ExecutionSpace& space, const LinearOperator<double>& a,
-                          const Extents& extents, Index most) {
+                          const Grid& grid, Index most) {
   // Positive, as the lowest eigenvector of a diffusion operator is, and random for all others.
-  auto v = noise_field<double>(space, extents, 0, 1, 1);
+  auto v = noise_field<double>(space, grid, 0, 1, 1);
   axpby(space, 1 / norm(space, v), v, 0, v);
-  Field<double> previous(space, "stencilcg::lanczos::previous", extents);
-  Field<double> w(space, "stencilcg::lanczos::w", extents);
+  Field<double> previous(space, "stencilcg::lanczos::previous", grid);
+  Field<double> w(space, "stencilcg::lanczos::w", grid);
 
   Tridiagonal t;
   double beta = 0;
@@ -91,10 +91,10 @@ class NegatedInverse final : public LinearOperator<double> {
 Estimate least_of_layer(const ExecutionSpace& space, const ColumnStencil<double>& a) {
   const bool positive = a.centres().sign() > 0;
   const Estimate direct =
-      least_eigenvalue(space, a, a.extents(), positive ? patience : max_iterations);
+      least_eigenvalue(space, a, a.grid(), positive ? patience : max_iterations);
   if (!positive || direct.iterations < patience) return direct;
-  const Estimate inverse = least_eigenvalue(space, NegatedInverse(space, a), a.extents(), patience);
-  if (!inverse.converged()) return least_eigenvalue(space, a, a.extents(), max_iterations);
+  const Estimate inverse = least_eigenvalue(space, NegatedInverse(space, a), a.grid(), patience);
+  if (!inverse.converged()) return least_eigenvalue(space, a, a.grid(), max_iterations);
   return {-1 / inverse.value, inverse.error / inverse.value / inverse.value,
           direct.iterations + inverse.iterations};
 }

@@ -12,6 +12,15 @@ Index planes_size(const Extents& extents) {
   return modal::Planes<Scalar>::of(extents).size(modal::Modes::of<Scalar>(extents.zdim).groups());
 }
 
+/// Null for a rank without columns.
+template <class Scalar>
+std::unique_ptr<modal::SineTransform<Scalar>> make_transform(const ExecutionSpace& space,
+                                                             const Extents& extents) {
+  if (extents.columns() == 0) return nullptr;
+  return modal::dense_transform_pays(extents) ? modal::dense_transform<Scalar>(space, extents)
+                                              : modal::chirp_transform<Scalar>(space, extents);
+}
+
 }  // namespace
 
 template <class Scalar>
@@ -21,17 +30,16 @@ ModalIteration<Scalar>::ModalIteration(const ExecutionSpace& space, const Column
       modes_(modal::Modes::of<Scalar>(a.extents().zdim)),
       cosines_(space, "stencilcg::modal::cosines", modes_, 0,
                [&](Index mode) { return mode_cosine(mode, modes_.count); }),
-      transform_(modal::dense_transform_pays(a.extents())
-                     ? modal::dense_transform<Scalar>(space, a.extents())
-                     : modal::chirp_transform<Scalar>(space, a.extents())),
-      relaxation_(space, a.extents(), survey),
+      transform_(make_transform<Scalar>(space, a.extents())),
+      relaxation_(space, a.grid(), survey),
       cg_(space, a, survey),
-      residual_(space, "stencilcg::modal::residual", a.extents()),
+      residual_(space, "stencilcg::modal::residual", a.grid()),
       planes_(allocate_zeros<decltype(planes_)>(space, "stencilcg::modal::planes",
                                                 2 * planes_size<Scalar>(a.extents()))) {}
 
 template <class Scalar>
 double ModalIteration<Scalar>::bytes(const Extents& extents) {
+  if (extents.columns() == 0) return 0;
   const double transform = modal::dense_transform_pays(extents)
                                ? modal::dense_transform_bytes(extents)
                                : modal::chirp_transform_bytes(extents);
@@ -44,22 +52,25 @@ template <class Scalar>
 Status ModalIteration<Scalar>::run(const ExecutionSpace& space, const Goal& goal, double weight,
                                    Field<Scalar>& x) {
   if (!cg_.definite()) return Status::indefinite;
-  auto u = modal::Planes<Scalar>::of(a_.extents());
+  auto u = modal::Planes<Scalar>::of(a_.grid());
   auto f = u;
   u.data = planes_.data();
   f.data = planes_.data() + planes_.size() / 2;
-  const modal::FineEquations<Scalar> equations{
-      {a_.columns().data(), u.width, cosines_.constants()}, u, f};
+  const modal::FineEquations<Scalar> equations{{a_.on_part(), cosines_.constants()}, u, f};
   const double mode_goal =
       goal.residual_norm * goal.residual_norm / static_cast<double>(modes_.count);
 
   std::vector<double> squares;
   typename modal::ModeCg<Scalar>::Outcome outcome;
-  goal.timed(space, "transform", [&] { transform_->to_modes(space, residual_, f); });
+  goal.timed(space, "transform", [&] {
+    if (transform_) transform_->to_modes(space, residual_, f.local());
+  });
   goal.timed(space, "relax", [&] { squares = relaxation_.run(space, equations, mode_goal); });
   goal.timed(space, "multigrid", [&] { outcome = cg_.run(space, equations, squares, goal); });
   if (outcome.squares.empty()) return outcome.status;
-  goal.timed(space, "transform", [&] { transform_->add_from_modes(space, u, weight, x); });
+  goal.timed(space, "transform", [&] {
+    if (transform_) transform_->add_from_modes(space, u.local(), weight, x);
+  });
 
   ++runs_;
   iterations_ += std::ssize(outcome.squares);

@@ -36,7 +36,7 @@ struct SolveResult {
 };
 
 /// Hears of each iteration and its own |r| / |b|, perhaps late or more than once. It returns false
-/// to interrupt the solve.
+/// to interrupt the solve, on any one rank for all.
 using Monitor = std::function<bool(Index iterations, double relative_residual)>;
 
 /// The work of one iteration for each cell.

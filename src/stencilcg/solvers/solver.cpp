@@ -24,6 +24,7 @@ void require_solvable(const ExecutionSpace& space, const ColumnStencil<Scalar>& 
     throw InputError("rtol must be finite and not negative");
   }
   if (options.max_iterations < 0) throw InputError("max_iterations must not be negative");
+  if (options.method == Method::cholesky) require_one_rank(a.grid().ranks(), "method cholesky");
   if (const auto asymmetry = find_asymmetry(space, a)) {
     const std::string method = options.method == Method::cg ? "CG" : "Cholesky";
     throw InputError(method + " needs a symmetric operator, but " + *asymmetry);
@@ -53,7 +54,7 @@ Solver<Scalar>::Solver(const ExecutionSpace& space, const ColumnStencil<Scalar>&
   Survey facts{};
   if (may_be_modal(chosen)) facts = survey(space, a);
   if (chosen == Preconditioner::automatic) {
-    chosen = fastest_preconditioner(a.extents(), a.centres(), facts, options.rtol);
+    chosen = fastest_preconditioner(a.grid().whole(), a.centres(), facts, options.rtol);
   }
   const bool jacobi = chosen == Preconditioner::jacobi;
   if (jacobi) preconditioner_ = std::make_shared<Jacobi<Scalar>>(a);
@@ -85,10 +86,11 @@ template <class Scalar>
 Status Solver<Scalar>::correct(const ExecutionSpace& space, const Field<Scalar>& b,
                                Field<Scalar>& x, double residual_norm, double goal,
                                const Monitor& monitor, SolveResult& result) {
-  const double scale = unit_scale(residual_norm, a_.extents());
+  const double scale = unit_scale(residual_norm, a_.grid().whole());
   a_.residual(space, b, x, scale, iteration_->residual());
   const auto go_on = [&] {
-    return !monitor || monitor(result.iterations, result.history.back() / result.rhs_norm);
+    const double relative = result.history.back() / result.rhs_norm;
+    return !a_.grid().ranks().agreed_to_stop(monitor && !monitor(result.iterations, relative));
   };
   const auto record = [&](double scaled_norm) {
     result.history.push_back(scaled_norm / scale);
@@ -107,6 +109,7 @@ template <class Scalar>
 SolveResult Solver<Scalar>::solve(const ExecutionSpace& space, const Field<Scalar>& b,
                                   Field<Scalar>& x, const Monitor& monitor) {
   const ProfilingRegion region("stencilcg::solve");
+  a_.grid().ranks().forget_wish_to_stop();
   SolveResult result;
   result.rhs_norm = norm(space, b);
   if (result.rhs_norm == 0) x.set_zero(space);

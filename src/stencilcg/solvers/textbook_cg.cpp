@@ -12,10 +12,10 @@ TextbookCg<Scalar>::TextbookCg(const ExecutionSpace& space, const ColumnStencil<
                                std::shared_ptr<const LinearOperator<Scalar>> preconditioner)
     : a_(a),
       preconditioner_(std::move(preconditioner)),
-      e_(space, "stencilcg::cg::e", a.extents()),
-      r_(space, "stencilcg::cg::r", a.extents()),
-      p_(space, "stencilcg::cg::p", a.extents()),
-      w_(space, "stencilcg::cg::w", a.extents()) {}
+      e_(space, "stencilcg::cg::e", a.grid()),
+      r_(space, "stencilcg::cg::r", a.grid()),
+      p_(space, "stencilcg::cg::p", a.grid()),
+      w_(space, "stencilcg::cg::w", a.grid()) {}
 
 template <class Scalar>
 Status TextbookCg<Scalar>::run(const ExecutionSpace& space, const Goal& goal, double weight,

@@ -3,21 +3,9 @@
 #include <algorithm>
 
 #include "stencilcg/grid/layout.hpp"
+#include "stencilcg/grid/patch.hpp"
 
 namespace stencilcg {
-
-/// The indices from `begin` up to `end` along one axis.
-struct Interval {
-  Index begin;
-  Index end;
-
-  [[nodiscard]] constexpr Index size() const { return end - begin; }
-
-  /// With one more index at each end, as far as an axis of this `extent` has them.
-  [[nodiscard]] Interval grown(Index extent) const {
-    return {std::max<Index>(begin - 1, 0), std::min(end + 1, extent)};
-  }
-};
 
 /// A box of fewer than 2^31 of a grid's cells, which it numbers from 0 in row-major order.
 struct Box {

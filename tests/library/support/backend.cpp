@@ -12,7 +12,7 @@ namespace stencilcg::test {
 
 template <class Scalar>
 ColumnStencil<Scalar> to_stencil(const Operator& a) {
-  return {ExecutionSpace(), a.grid, [&](Index i, Index j) {
+  return {ExecutionSpace(), Grid(a.grid, world()), [&](Index i, Index j) {
             const Slots& c = a.columns[i * a.grid.width + j];
             return Stencil<double>{c[west],   c[east], c[south], c[north],
                                    c[bottom], c[top],  c[centre]};
@@ -22,7 +22,7 @@ ColumnStencil<Scalar> to_stencil(const Operator& a) {
 template <class Scalar>
 Field<Scalar> to_field(const Extents& grid, const Values& values) {
   const ExecutionSpace space;
-  Field<Scalar> field(space, "stencilcg::test::field", grid);
+  Field<Scalar> field(space, "stencilcg::test::field", {grid, world()});
   const auto source = [&](Index first, std::span<Scalar> run) {
     std::copy_n(values.begin() + first, run.size(), run.begin());
   };
@@ -33,16 +33,23 @@ Field<Scalar> to_field(const Extents& grid, const Values& values) {
 template <class Scalar>
 Values to_values(const Field<Scalar>& field) {
   const Layout& layout = field.layout();
-  const auto [height, width, zdim] = layout.extents;
+  const Grid& grid = field.grid();
+  const Patch& part = grid.part();
   std::vector<Scalar> storage(layout.size());
   Kokkos::deep_copy(Kokkos::View<Scalar*, Kokkos::HostSpace>(storage.data(), storage.size()),
                     Kokkos::View<const Scalar*, MemorySpace>(field.data(), storage.size()));
-  Values values;
-  for (Index column = 0; column < height * width; ++column) {
-    Scalar* const cells = &storage[layout.offset(column / width, column % width, 0)];
-    values.insert(values.end(), cells, cells + zdim);
+  const auto [height, width, zdim] = grid.whole();
+  Values values(grid.whole().cells());
+  const Patch known = grid.surroundings();
+  for (Index n = 0; n < known.columns(); ++n) {
+    const auto [i, j] = known.column(n);
+    Scalar* const cells = &storage[layout.offset(i - part.i.begin, j - part.j.begin, 0)];
+    if (!(part & Patch{{i, i + 1}, {j, j + 1}}).empty()) {
+      std::copy_n(cells, zdim, values.begin() + (i * width + j) * zdim);
+    }
     std::fill_n(cells, zdim, 0);
   }
+  grid.ranks().reduce(Reduction::sum, values);
   EXPECT_EQ(std::count(storage.begin(), storage.end(), 0), layout.size()) << "outside the cells";
   return values;
 }

@@ -18,7 +18,8 @@ ColumnStencil<Scalar> to_stencil(const Operator& a);
 template <class Scalar>
 Field<Scalar> to_field(const Extents& grid, const Values& values);
 
-/// Also expects zero in the field's ghosts and padding, as every kernel must leave them.
+/// The cells of all ranks. Also expects zero in the padding and outside the grid, as every kernel
+/// must leave them.
 template <class Scalar>
 Values to_values(const Field<Scalar>& field);
 

@@ -5,11 +5,18 @@
 #include <gtest/gtest.h>
 
 #include "problem.hpp"
+#include "stencilcg/grid/communicator.hpp"
 #include "stencilcg/solvers/options.hpp"
 #include "stencilcg/solvers/result.hpp"
 #include "stencilcg/validation/check.hpp"
 
 namespace stencilcg::test {
+
+/// The ranks that test problems are divided among.
+inline Communicator& world() {
+  static Communicator ranks;
+  return ranks;
+}
 
 struct Method {
   bool f32;

@@ -7,25 +7,9 @@
 
 #include "stencilcg/grid/cpu/spin_barrier.hpp"
 #include "stencilcg/grid/cpu/sweep.hpp"
+#include "stencilcg/grid/stages.hpp"
 
 namespace stencilcg::detail {
-
-template <class Kernel>
-struct UpdateStage : Kernel {
-  template <class Site, class Column, class Sums>
-  STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
-    site.store(this->target, this->update(site, column, site.around(this->source),
-                                          this->fetch(site, true), true, sums));
-  }
-};
-
-template <class Kernel>
-struct MeasureStage : Kernel {
-  template <class Site, class Column, class Sums>
-  STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
-    this->measure(site, column, site.around(this->target), sums);
-  }
-};
 
 /// Measuring runs from cache, so on a large grid it keeps memory busy with the next update's
 /// inputs.
@@ -50,23 +34,23 @@ struct PrefetchingMeasureStage : MeasureStage<Kernel> {
 /// Updates `block` and measures its `core`, which trails by one row and one column so that its
 /// neighbours are ready.
 template <int Lanes, bool Prefetch, class Kernel>
-auto update_block(const Layout& layout, const Block& block, const Block& core,
+auto update_block(const Layout& layout, const Patch& block, const Patch& core,
                   const Kernel& kernel) {
   const UpdateStage<Kernel> update{kernel};
   PrefetchingMeasureStage<Kernel> prefetching{{kernel}, 0, 0};
   const MeasureStage<Kernel>& plain = prefetching;
   Sums<Kernel::sum_count, Lanes> sums;
-  const Block both{block.i_begin, block.i_end + 1, block.j_begin, block.j_end + 1};
+  const Patch both{{block.i.begin, block.i.end + 1}, {block.j.begin, block.j.end + 1}};
   for_each_run<typename Kernel::Real>(layout, both, [&](const Run& run) {
-    if (run.i < block.i_end) {
-      visit_run<Lanes>(layout, run.i, run.j_begin, std::min(run.j_end, block.j_end), update, sums);
+    if (run.i < block.i.end) {
+      visit_run<Lanes>(layout, run.i, run.j_begin, std::min(run.j_end, block.j.end), update, sums);
     }
-    if (run.i <= core.i_begin || run.i > core.i_end) return;
+    if (run.i <= core.i.begin || run.i > core.i.end) return;
     const Index i = run.i - 1;
-    const Index j_begin = std::max(run.j_begin - 1, core.j_begin);
-    const Index j_end = std::min(run.j_end - 1, core.j_end);
+    const Index j_begin = std::max(run.j_begin - 1, core.j.begin);
+    const Index j_end = std::min(run.j_end - 1, core.j.end);
     // Fetching past the block would take lines from the thread that is writing them.
-    if (!Prefetch || run.next_i >= block.i_end) {
+    if (!Prefetch || run.next_i >= block.i.end) {
       return visit_run<Lanes>(layout, i, j_begin, j_end, plain, sums);
     }
     prefetching.cells_ahead =
@@ -79,16 +63,16 @@ auto update_block(const Layout& layout, const Block& block, const Block& core,
 
 /// Measures the columns of `block` outside its `core`.
 template <int Lanes, class Kernel>
-auto measure_rim(const Layout& layout, const Block& block, const Block& core,
+auto measure_rim(const Layout& layout, const Patch& block, const Patch& core,
                  const Kernel& kernel) {
   const MeasureStage<Kernel> measure{kernel};
   Sums<Kernel::sum_count, Lanes> sums;
-  for (Index i = block.i_begin; i < block.i_end; ++i) {
-    if (i < core.i_begin || i >= core.i_end || core.j_begin >= core.j_end) {
-      visit_run<Lanes>(layout, i, block.j_begin, block.j_end, measure, sums);
-    } else if (core.j_end - core.j_begin < block.j_end - block.j_begin) {
-      visit_run<Lanes>(layout, i, block.j_begin, core.j_begin, measure, sums);
-      visit_run<Lanes>(layout, i, core.j_end, block.j_end, measure, sums);
+  for (Index i = block.i.begin; i < block.i.end; ++i) {
+    if (i < core.i.begin || i >= core.i.end || core.empty()) {
+      visit_run<Lanes>(layout, i, block.j.begin, block.j.end, measure, sums);
+    } else if (core.j.size() < block.j.size()) {
+      visit_run<Lanes>(layout, i, block.j.begin, core.j.begin, measure, sums);
+      visit_run<Lanes>(layout, i, core.j.end, block.j.end, measure, sums);
     }
   }
   return sums.totals();
@@ -108,8 +92,8 @@ void run_in_one_team(const ExecutionSpace& space, const char* label, const Layou
   SpinBarrier barrier(threads);
   const Kokkos::TeamPolicy<ExecutionSpace> one_team(space, 1, threads);
   Kokkos::parallel_for(label, one_team, [&](const Team& team) {
-    const Block block = blocks[team.team_rank()];
-    const Block core = blocks.core(block);
+    const Patch block = blocks[team.team_rank()];
+    const Patch core = block.core(Patch::whole(layout.extents));
     for (Index n = 0; n < count; ++n) {
       auto kernel = kernel_of(n);
       if (!kernel.begin()) return;
@@ -126,25 +110,39 @@ void run_in_one_team(const ExecutionSpace& space, const char* label, const Layou
   });
 }
 
+/// A grid of at most so many cells stays in the caches from one sweep to the next.
+inline constexpr Index max_cached_cells = 1 << 20;
+
+/// Updates and measures `patch` with a kernel that has begun. Around it, the target is up to date.
+template <int Lanes, class Kernel>
+auto update_and_measure(const ExecutionSpace& space, const char* label, const Layout& layout,
+                        const Patch& patch, Index whole_cells, const Kernel& kernel) {
+  const Blocks blocks(space, patch, layout.extents.zdim);
+  auto totals = blocks.reduce<Kernel::sum_count>(space, label, [&](const Patch& block) {
+    return whole_cells > max_cached_cells
+               ? update_block<Lanes, true>(layout, block, block.core(patch), kernel)
+               : update_block<Lanes, false>(layout, block, block.core(patch), kernel);
+  });
+  if (blocks.count() == 1) return totals;
+  totals += blocks.reduce<Kernel::sum_count>(space, label, [&](const Patch& block) {
+    return measure_rim<Lanes>(layout, block, block.core(patch), kernel);
+  });
+  return totals;
+}
+
 template <int Lanes, class KernelOf>
 void run_chained_sweeps(const ExecutionSpace& space, const char* label, const Layout& layout,
                         Index count, const KernelOf& kernel_of) {
-  const Blocks blocks(space, layout.extents);
-  constexpr Index max_team_cells = 1 << 20;
-  if (layout.extents.cells() <= max_team_cells && blocks.count() <= max_team_size) {
+  const Patch all = Patch::whole(layout.extents);
+  const Index cells = layout.extents.cells();
+  const Blocks blocks(space, all, layout.extents.zdim);
+  if (cells <= max_cached_cells && blocks.count() <= max_team_size) {
     return run_in_one_team<Lanes>(space, label, layout, blocks, count, kernel_of);
   }
   for (Index n = 0; n < count; ++n) {
     auto kernel = kernel_of(n);
     if (!kernel.begin()) return;
-    constexpr int sums = decltype(kernel)::sum_count;
-    auto totals = blocks.reduce<sums>(space, label, [&](const Block& block) {
-      return update_block<Lanes, true>(layout, block, blocks.core(block), kernel);
-    });
-    totals += blocks.reduce<sums>(space, label, [&](const Block& block) {
-      return measure_rim<Lanes>(layout, block, blocks.core(block), kernel);
-    });
-    kernel.finish(totals);
+    kernel.finish(update_and_measure<Lanes>(space, label, layout, all, cells, kernel));
   }
 }
 

@@ -23,10 +23,11 @@ struct ChainedSweep {
   Layout layout;
   Kernel prototype;
   Tiling tiling;
+  bool host_steers;  ///< whether the host calls begin() and finish()
 
   KOKKOS_FUNCTION void operator()(const Team& team, value_type& totals) const {
     Kernel kernel = prototype;
-    const bool running = kernel.begin();
+    const bool running = host_steers || kernel.begin();
     March<Lanes, Slots, Kernel> march(layout, tiling, team.league_rank(), team.team_rank());
     march.start(kernel);
     if (!running) return;
@@ -44,44 +45,61 @@ struct ChainedSweep {
 
   KOKKOS_FUNCTION void final(value_type& totals) const {
     Kernel kernel = prototype;
-    if (kernel.begin()) kernel.finish(totals);
+    if (!host_steers && kernel.begin()) kernel.finish(totals);
   }
 };
 
 template <int Lanes, int Slots, class Kernel>
 void launch_chained_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
-                          const Kernel& kernel) {
+                          const Patch& patch, bool host_steers, const Kernel& kernel) {
   using Sweep = ChainedSweep<Lanes, Slots, Kernel>;
   using Bounds = Kokkos::LaunchBounds<Sweep::team_size, Sweep::teams_per_multiprocessor>;
   using Result = Kokkos::View<typename Sweep::value_type, MemorySpace, Kokkos::MemoryUnmanaged>;
   constexpr int threads_per_multiprocessor = 2048;
   const Index multiprocessors = divide_up(space.concurrency(), threads_per_multiprocessor);
-  const auto tiling = Tiling::choose(layout.extents, Lanes, Sweep::team_size, Slots,
+  const auto tiling = Tiling::choose(patch, layout.extents.zdim, Lanes, Sweep::team_size, Slots,
                                      multiprocessors * Sweep::teams_per_multiprocessor);
   Kokkos::TeamPolicy<ExecutionSpace, Bounds> teams(space, static_cast<int>(tiling.count()),
                                                    Sweep::team_size);
   teams.set_scratch_size(0, Kokkos::PerTeam(Sweep::scratch_bytes() + max_pack_bytes));
-  Kokkos::parallel_reduce(label, teams, Sweep{layout, kernel, tiling}, Result(kernel.totals));
+  Kokkos::parallel_reduce(label, teams, Sweep{layout, kernel, tiling, host_steers},
+                          Result(kernel.totals));
 }
 
 template <int Lanes, class Kernel>
 void run_chained_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
-                       const Kernel& kernel) {
+                       const Patch& patch, bool host_steers, const Kernel& kernel) {
   if constexpr (Lanes == max_lanes<typename Kernel::Real>) {
     // A second slot shares the first one's coefficients and doubles the loads in flight. A small
     // grid gains more from twice the threads.
     constexpr Index min_packs = 1 << 19;
     if (layout.extents.zdim > 3 * Lanes && layout.extents.cells() > min_packs * Lanes) {
-      return launch_chained_sweep<Lanes, 2>(space, label, layout, kernel);
+      return launch_chained_sweep<Lanes, 2>(space, label, layout, patch, host_steers, kernel);
     }
   }
-  launch_chained_sweep<Lanes, 1>(space, label, layout, kernel);
+  launch_chained_sweep<Lanes, 1>(space, label, layout, patch, host_steers, kernel);
+}
+
+/// Updates and measures `patch` with a kernel that has begun. Tiles compute the margin around it.
+template <int Lanes, class Kernel>
+auto update_and_measure(const ExecutionSpace& space, const char* label, const Layout& layout,
+                        const Patch& patch, Index /*whole_cells*/, const Kernel& kernel) {
+  using StepTotals = Totals<Kernel::sum_count>;
+  run_chained_sweep<Lanes>(space, label, layout, patch, true, kernel);
+  StepTotals totals;
+  Kokkos::deep_copy(space, Kokkos::View<StepTotals, Kokkos::HostSpace>(&totals),
+                    Kokkos::View<StepTotals, MemorySpace>(kernel.totals));
+  fence(space, label);
+  return totals;
 }
 
 template <int Lanes, class KernelOf>
 void run_chained_sweeps(const ExecutionSpace& space, const char* label, const Layout& layout,
                         Index count, const KernelOf& kernel_of) {
-  for (Index n = 0; n < count; ++n) run_chained_sweep<Lanes>(space, label, layout, kernel_of(n));
+  for (Index n = 0; n < count; ++n) {
+    run_chained_sweep<Lanes>(space, label, layout, Patch::whole(layout.extents), false,
+                             kernel_of(n));
+  }
 }
 
 }  // namespace stencilcg::detail

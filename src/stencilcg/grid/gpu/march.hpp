@@ -17,9 +17,8 @@ class March {
 
   STENCILCG_INLINE March(const Layout& layout, const Tiling& tiling, int tile, int thread)
       : layout_(layout) {
-    const int height = static_cast<int>(layout.extents.height);
-    i_begin_ = tile / tiling.along_k / tiling.along_j * tiling.rows;
-    i_end_ = tiling.rows < height - i_begin_ ? i_begin_ + tiling.rows : height;
+    i_begin_ = tiling.i_begin + tile / tiling.along_k / tiling.along_j * tiling.rows;
+    i_end_ = tiling.rows < tiling.i_end - i_begin_ ? i_begin_ + tiling.rows : tiling.i_end;
     i_ = i_begin_ > 0 ? i_begin_ - 1 : 0;
 
     // The threads of the pack margins come last, so that the others' accesses stay aligned.
@@ -27,10 +26,11 @@ class March {
     const int margin_thread = thread - owners * (tiling.columns + 2);
     const bool in_margin = margin_thread >= 0;
     const int tile_j = in_margin ? margin_thread * Slots / 2 : thread / owners;
-    const int j = tile / tiling.along_k % tiling.along_j * tiling.columns + tile_j - 1;
+    const int j =
+        tiling.j_begin + tile / tiling.along_k % tiling.along_j * tiling.columns + tile_j - 1;
     in_tile_ = !in_margin || (tiling.pack_margin > 0 && tile_j < tiling.columns + 2);
     in_grid_ = in_tile_ && j >= 0 && j < layout.extents.width;
-    owns_column_ = in_grid_ && !in_margin && tile_j > 0 && tile_j <= tiling.columns;
+    owns_column_ = j < tiling.j_end && !in_margin && tile_j > 0 && tile_j <= tiling.columns;
     // Threads and slots outside the grid repeat a valid pack. Branches around their loads would
     // keep every loaded register alive for the whole march.
     const int last_j = static_cast<int>(layout.extents.width) - 1;

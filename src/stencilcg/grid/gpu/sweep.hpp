@@ -3,7 +3,10 @@
 // Sweeps on a GPU: a thread holds one pack of one column and marches along i.
 
 #include <algorithm>
+#include <limits>
+#include <span>
 
+#include "stencilcg/grid/patch.hpp"
 #include "stencilcg/grid/site.hpp"
 #include "stencilcg/grid/sums.hpp"
 
@@ -16,25 +19,39 @@ inline int rows_per_team(Index height, Index teams_per_row, Index resident_teams
   return static_cast<int>(divide_up(height, marches));
 }
 
+/// A patch, and how its teams lie on it.
+struct Strip {
+  int i_begin = 0, i_end = 0, j_begin = 0, j_end = 0;
+  int rows = 1;
+  int teams_per_row = 1;
+  int first_team = std::numeric_limits<int>::max();
+};
+
 template <int Lanes, class Kernel>
 struct MarchingSweep {
   static constexpr int team_size = 256;
+  static constexpr int max_strips = 4;
   using value_type = Totals<Kernel::sum_count>;
 
   Layout layout;
   Kernel kernel;
   int packs = static_cast<int>(divide_up(layout.extents.zdim, Lanes));
-  int teams_per_row = static_cast<int>(divide_up(layout.extents.width * packs, team_size));
-  int rows = 1;
+  Strip strips[max_strips] = {};
 
   KOKKOS_FUNCTION void operator()(const Team& team, value_type& totals) const {
-    const Index in_row = Index{team.league_rank() % teams_per_row} * team_size + team.team_rank();
-    const Index j = in_row / packs;
-    if (j >= layout.extents.width) return;
-    Index i = Index{team.league_rank() / teams_per_row} * rows;
-    const Index i_end = i + rows < layout.extents.height ? i + rows : layout.extents.height;
+    Strip strip = strips[0];
+    for (int n = 1; n < max_strips; ++n) {
+      if (team.league_rank() >= strips[n].first_team) strip = strips[n];
+    }
+    const int number = team.league_rank() - strip.first_team;
+    const Index in_row = Index{number % strip.teams_per_row} * team_size + team.team_rank();
+    const Index across = in_row / packs;
+    const Index j = strip.j_begin + across;
+    if (j >= strip.j_end) return;
+    Index i = strip.i_begin + Index{number / strip.teams_per_row} * strip.rows;
+    const Index i_end = i + strip.rows < strip.i_end ? i + strip.rows : strip.i_end;
     Site<typename Kernel::Real, Lanes> site(layout, i, j,
-                                            static_cast<int>(in_row - j * packs) * Lanes);
+                                            static_cast<int>(in_row - across * packs) * Lanes);
     Sums<Kernel::sum_count, Lanes> sums;
     for (; i < i_end; ++i, site.offset += layout.row_stride) {
       kernel(site, kernel.column(i * layout.extents.width + j), sums);
@@ -56,16 +73,28 @@ struct WithoutTotals {
 
 template <int Lanes, class Kernel>
 auto run_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
-               const Kernel& kernel) {
+               std::span<const Patch> patches, const Kernel& kernel) {
   using Sweep = MarchingSweep<Lanes, Kernel>;
   Sweep sweep{layout, kernel};
-  const Index height = layout.extents.height;
-  sweep.rows = rows_per_team(height, sweep.teams_per_row, space.concurrency() / Sweep::team_size,
-                             Kernel::sum_count > 0 ? 32 : 8);
-  const Kokkos::TeamPolicy<ExecutionSpace> teams(
-      space, static_cast<int>(divide_up(height, sweep.rows) * sweep.teams_per_row),
-      Sweep::team_size);
+  Strip* strip = sweep.strips;
+  int league = 0;
+  for (const auto& [i, j] : patches) {
+    if (i.size() == 0 || j.size() == 0) continue;
+    const auto across = static_cast<int>(divide_up(j.size() * sweep.packs, Sweep::team_size));
+    const int rows = rows_per_team(i.size(), across, space.concurrency() / Sweep::team_size,
+                                   Kernel::sum_count > 0 ? 32 : 8);
+    *strip++ = {static_cast<int>(i.begin),
+                static_cast<int>(i.end),
+                static_cast<int>(j.begin),
+                static_cast<int>(j.end),
+                rows,
+                across,
+                league};
+    league += static_cast<int>(divide_up(i.size(), rows)) * across;
+  }
   Totals<Kernel::sum_count> totals;
+  if (league == 0) return totals;
+  const Kokkos::TeamPolicy<ExecutionSpace> teams(space, league, Sweep::team_size);
   if constexpr (Kernel::sum_count > 0) {
     Kokkos::parallel_reduce(label, teams, sweep, totals);
   } else {

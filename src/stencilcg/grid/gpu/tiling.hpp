@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "stencilcg/grid/layout.hpp"
+#include "stencilcg/grid/patch.hpp"
 
 namespace stencilcg::detail {
 
@@ -12,11 +13,13 @@ namespace stencilcg::detail {
 struct Tiling {
   int rows, columns, packs, pack_margin;
   int along_i, along_j, along_k;
+  int i_begin, i_end, j_begin, j_end;  ///< of the columns that the teams own together
 
   /// The cheapest tiling for teams whose threads hold `slots` packs each, of which `resident_teams`
   /// run at once.
-  static Tiling choose(const Extents& grid, int lanes, int team_size, int slots,
+  static Tiling choose(const Patch& patch, Index zdim, int lanes, int team_size, int slots,
                        Index resident_teams) {
+    const Extents grid{patch.i.size(), patch.j.size(), zdim};
     const Index column_packs = divide_up(grid.zdim, lanes);
     Tiling best{};
     // Multiples of four keep every access on whole 32-byte sectors.
@@ -40,6 +43,10 @@ struct Tiling {
           best = tiling;
       }
     }
+    best.i_begin = static_cast<int>(patch.i.begin);
+    best.i_end = static_cast<int>(patch.i.end);
+    best.j_begin = static_cast<int>(patch.j.begin);
+    best.j_end = static_cast<int>(patch.j.end);
     return best;
   }
 

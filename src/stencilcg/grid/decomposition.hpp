@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+
+#include "stencilcg/grid/communicator.hpp"
+#include "stencilcg/grid/partition.hpp"
+
+namespace stencilcg {
+
+/// Which columns of a grid each rank holds. A rank's part may be empty.
+class Decomposition {
+ public:
+  /// Throws InputError for invalid extents.
+  Decomposition(const Extents& whole, const Communicator& ranks)
+      : whole_((require_valid(whole), whole)),
+        ranks_(ranks),
+        parts_(Patch::whole(whole), ranks.size()),
+        part_(parts_[ranks.rank()]) {}
+
+  [[nodiscard]] const Extents& whole() const { return whole_; }
+  [[nodiscard]] const Communicator& ranks() const { return ranks_; }
+  [[nodiscard]] Patch plane() const { return Patch::whole(whole_); }
+
+  /// This rank's columns, by their indices in the whole grid.
+  [[nodiscard]] const Patch& part() const { return part_; }
+  [[nodiscard]] Patch part(int rank) const { return parts_[rank]; }
+  /// The part and the columns next to it.
+  [[nodiscard]] Patch surroundings() const { return part_.grown(plane()); }
+  [[nodiscard]] Extents local() const { return {part_.i.size(), part_.j.size(), whole_.zdim}; }
+
+  /// The columns that have no neighbour on another rank, counted from the part's corner.
+  [[nodiscard]] Patch interior() const {
+    const auto [i, j] = part_.core(plane());
+    return {{i.begin - part_.i.begin, i.end - part_.i.begin},
+            {j.begin - part_.j.begin, j.end - part_.j.begin}};
+  }
+
+  /// The other columns, counted likewise, in four strips that may be empty.
+  [[nodiscard]] std::array<Patch, 4> rim() const {
+    const auto [rows, columns] = Patch::whole(local());
+    const auto [i, j] = interior();
+    return {{{{0, i.begin}, columns},
+             {{i.end, rows.end}, columns},
+             {i, {0, j.begin}},
+             {i, {j.end, columns.end}}}};
+  }
+
+ private:
+  Extents whole_;
+  Communicator ranks_;
+  Partition parts_;
+  Patch part_;
+};
+
+}  // namespace stencilcg

@@ -1,0 +1,187 @@
+#include "stencilcg/grid/exchange.hpp"
+
+#include <cstring>
+
+namespace stencilcg {
+namespace detail {
+
+/// The columns that go to or come from other ranks, rank after rank.
+struct ColumnList {
+  std::vector<ColumnIndex> places;
+  std::vector<std::pair<int, Index>> counts;
+
+  void add(int rank, const Patch& patch, const decltype(Halo::only)& only) {
+    const Index before = std::ssize(places);
+    for (Index i = patch.i.begin; i < patch.i.end; ++i) {
+      for (Index j = patch.j.begin; j < patch.j.end; ++j) {
+        if (!only || only(i, j)) places.push_back({i, j});
+      }
+    }
+    counts.emplace_back(rank, std::ssize(places) - before);
+  }
+};
+
+/// Copies each listed column between an array and a buffer: a value a thread on a GPU.
+template <class Scalar, bool ToBuffer>
+struct CopyColumns {
+  ColumnArray<Scalar> array;
+  const ColumnIndex* places;
+  Scalar* buffer;
+
+  KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
+    const Index entry = on_gpu ? item / array.length / array.layers : item;
+    const ColumnIndex place = places[entry];
+    Scalar* const column =
+        array.data + (array.origin + place.i * array.row_stride + place.j * array.column_stride);
+    if constexpr (on_gpu) {
+      copy(layer(column, item / array.length % array.layers) + item % array.length, buffer + item,
+           1);
+    } else {
+      for (int n = 0; n < array.layers; ++n) {
+        copy(layer(column, n), buffer + (entry * array.layers + n) * array.length, array.length);
+      }
+    }
+  }
+
+ private:
+  STENCILCG_INLINE Scalar* layer(Scalar* column, Index n) const {
+    return column +
+           (array.layer_numbers != nullptr ? array.layer_numbers[n] : n) * array.layer_stride;
+  }
+  STENCILCG_INLINE static void copy(Scalar* values, Scalar* packed, Index count) {
+    if constexpr (on_gpu) {
+      *(ToBuffer ? packed : values) = *(ToBuffer ? values : packed);
+    } else {
+      std::memcpy(ToBuffer ? packed : values, ToBuffer ? values : packed, count * sizeof(Scalar));
+    }
+  }
+};
+
+/// One direction of an exchange. Kernels use the buffer directly, also where it is on the host.
+class Parcels {
+ public:
+  Parcels(const ColumnList& list, MessageBuffer& buffer)
+      : buffer_(buffer),
+        counts_(list.counts),
+        places_(allocate<decltype(places_)>("stencilcg::exchange::columns", list.places.size())) {
+    using Listed = Kokkos::View<const ColumnIndex*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+    Kokkos::deep_copy(places_, Listed(list.places.data(), list.places.size()));
+  }
+
+  template <bool ToBuffer, class Scalar>
+  void copy(const ExecutionSpace& space, const ColumnArray<Scalar>& array) const {
+    const Index items = places_.size() * (on_gpu ? array.layers * array.length : 1);
+    Kokkos::parallel_for(
+        "stencilcg::exchange::copy", RangePolicy(space, 0, items),
+        CopyColumns<Scalar, ToBuffer>{array, places_.data(), static_cast<Scalar*>(buffer_.data())});
+  }
+
+  template <class Scalar>
+  std::span<const Message> messages(const ColumnArray<Scalar>& array) {
+    messages_.clear();
+    auto* next = static_cast<std::byte*>(buffer_.data());
+    for (const auto& [rank, count] : counts_) {
+      const std::size_t bytes = count * array.layers * array.length * sizeof(Scalar);
+      messages_.push_back({rank, {next, bytes}});
+      next += bytes;
+    }
+    return messages_;
+  }
+
+ private:
+  const MessageBuffer& buffer_;
+  std::vector<std::pair<int, Index>> counts_;
+  Kokkos::View<ColumnIndex*, MemorySpace> places_;
+  std::vector<Message> messages_;
+};
+
+}  // namespace detail
+
+using detail::ColumnList;
+
+struct Exchange::State {
+  std::shared_ptr<Mailbox> mailbox;
+  bool gathers;
+  detail::Parcels out;
+  detail::Parcels in;
+
+  State(std::shared_ptr<Mailbox> box, bool to_all, const ColumnList& sent,
+        const ColumnList& received, Index column_bytes)
+      : mailbox(std::move(box)),
+        gathers(to_all),
+        out(sent, mailbox->out),
+        in(received, mailbox->in) {
+    const bool on_backend = mailbox->ranks.transport().reaches_gpu_memory();
+    mailbox->out.reserve(std::ssize(sent.places) * column_bytes, on_backend);
+    mailbox->in.reserve(std::ssize(received.places) * column_bytes, on_backend);
+  }
+};
+
+Exchange Exchange::of_halo(const std::shared_ptr<Mailbox>& mailbox, const Owners& owned,
+                           const Patch& plane, const Halo& halo, Index column_bytes) {
+  const Communicator& ranks = mailbox->ranks;
+  Exchange exchange;
+  if (ranks.alone()) return exchange;
+  const auto add = [&](ColumnList& list, int other, const Patch& giver, const Patch& taker) {
+    const Patch shared = giver & taker.grown(plane, halo.depth);
+    const bool corner = (shared.i & taker.i).size() == 0 && (shared.j & taker.j).size() == 0;
+    if (!shared.empty() && (halo.corners || !corner)) list.add(other, shared, halo.only);
+  };
+  const Patch own = owned(ranks.rank());
+  ColumnList sent;
+  ColumnList received;
+  for (int other = 0; other < ranks.size(); ++other) {
+    if (other == ranks.rank()) continue;
+    add(sent, other, own, owned(other));
+    add(received, other, owned(other), own);
+  }
+  exchange.state_ = std::make_shared<State>(mailbox, false, sent, received, column_bytes);
+  return exchange;
+}
+
+Exchange Exchange::of_all(const std::shared_ptr<Mailbox>& mailbox, const Owners& owned,
+                          Index column_bytes) {
+  const Communicator& ranks = mailbox->ranks;
+  Exchange exchange;
+  if (ranks.alone()) return exchange;
+  ColumnList sent;
+  ColumnList received;
+  sent.add(ranks.rank(), owned(ranks.rank()), {});
+  for (int rank = 0; rank < ranks.size(); ++rank) received.add(rank, owned(rank), {});
+  exchange.state_ = std::make_shared<State>(mailbox, true, sent, received, column_bytes);
+  return exchange;
+}
+
+template <class Scalar>
+void Exchange::start(const ExecutionSpace& space, const ColumnArray<Scalar>& array) const {
+  if (!state_) return;
+  auto& [mailbox, gathers, out, in] = *state_;
+  const Communicator& ranks = mailbox->ranks;
+  // Earlier kernels are not part of the exchange's time.
+  fence(space, "stencilcg::exchange::start");
+  const Kokkos::Timer timer;
+  out.copy<true>(space, array);
+  fence(space, "stencilcg::exchange::packed");
+  if (gathers) {
+    ranks.transport().gather(out.messages(array).front().bytes, in.messages(array));
+  } else {
+    ranks.transport().post(out.messages(array), in.messages(array));
+  }
+  ranks.traffic().halo_seconds += timer.seconds();
+}
+
+template <class Scalar>
+void Exchange::finish(const ExecutionSpace& space, const ColumnArray<Scalar>& array) const {
+  if (!state_) return;
+  const Kokkos::Timer timer;
+  state_->mailbox->ranks.transport().wait();
+  state_->in.copy<false>(space, array);
+  state_->mailbox->ranks.traffic().halo_seconds += timer.seconds();
+}
+
+template void Exchange::start(const ExecutionSpace&, const ColumnArray<float>&) const;
+template void Exchange::start(const ExecutionSpace&, const ColumnArray<double>&) const;
+template void Exchange::finish(const ExecutionSpace&, const ColumnArray<float>&) const;
+template void Exchange::finish(const ExecutionSpace&, const ColumnArray<double>&) const;
+
+}  // namespace stencilcg

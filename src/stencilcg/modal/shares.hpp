@@ -1,0 +1,59 @@
+#pragma once
+
+#include <vector>
+
+#include "stencilcg/grid/grid.hpp"
+
+namespace stencilcg::modal {
+
+/// Whether a level is not worth a launch for each step, nor messages.
+inline bool is_small(const Patch& plane) { return plane.columns() <= (on_gpu ? 512 : 1024); }
+
+/// How the ranks share one level of the multigrid. A coarse point belongs to the rank that has the
+/// fine point under it, but every rank holds a small coarse level whole and repeats the work on it.
+class Shares {
+ public:
+  /// Of the finest level.
+  explicit Shares(const Grid& grid) : mailbox_(grid.mailbox()), plane_(grid.plane()) {
+    for (int rank = 0; rank < grid.ranks().size(); ++rank) owned_.push_back(grid.part(rank));
+  }
+
+  /// Of the next level, given what becomes of a patch.
+  [[nodiscard]] Shares coarsened(const std::function<Patch(const Patch&)>& coarsen) const {
+    Shares next = *this;
+    next.plane_ = coarsen(plane_);
+    for (Patch& patch : next.owned_) patch = coarsen(patch);
+    next.whole_ = is_small(next.plane_);
+    next.gathered_ = next.whole_ && !whole_;
+    return next;
+  }
+
+  [[nodiscard]] const Patch& plane() const { return plane_; }
+  /// The points that this rank works on.
+  [[nodiscard]] const Patch& part() const {
+    return whole_ ? plane_ : owned_[mailbox_->ranks.rank()];
+  }
+  [[nodiscard]] Patch surroundings(Index depth = 1) const { return part().grown(plane_, depth); }
+
+  /// Fills a halo around part().
+  [[nodiscard]] Exchange halo(const Halo& which, Index point_bytes) const {
+    return whole_ ? Exchange() : Exchange::of_halo(mailbox_, owners(), plane_, which, point_bytes);
+  }
+  /// Completes part() when each rank has computed the points over its finer part.
+  [[nodiscard]] Exchange gather(Index point_bytes) const {
+    return gathered_ ? Exchange::of_all(mailbox_, owners(), point_bytes) : Exchange();
+  }
+
+ private:
+  [[nodiscard]] Exchange::Owners owners() const {
+    return [this](int rank) { return owned_[rank]; };
+  }
+
+  std::shared_ptr<Mailbox> mailbox_;
+  Patch plane_;
+  std::vector<Patch> owned_;
+  bool whole_ = false;
+  bool gathered_ = false;
+};
+
+}  // namespace stencilcg::modal

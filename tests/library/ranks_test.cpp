@@ -1,0 +1,113 @@
+// Ranks against one process. CTest runs these, and others, on several counts of ranks.
+
+#include <gtest/gtest.h>
+
+#include <utility>
+
+#include "stencilcg/grid/decomposition.hpp"
+#include "stencilcg/grid/input_error.hpp"
+#include "support/solve.hpp"
+
+namespace stencilcg::test {
+namespace {
+
+Outcome solve_alone(const Problem& problem, const Settings& settings) {
+  const Communicator ranks = std::exchange(world(), {});
+  Outcome outcome = solve(problem, settings);
+  world() = ranks;
+  return outcome;
+}
+
+void expect_as_alone(const Problem& problem, const Settings& settings, double iteration_slack) {
+  SCOPED_TRACE(testing::Message() << problem.a.grid << ' ' << settings.method);
+  const Outcome together = solve(problem, settings);
+  const Outcome alone = solve_alone(problem, settings);
+  EXPECT_EQ(together.status, Status::converged);
+  EXPECT_LE(relative_residual(problem, together.x), settings.rtol);
+  EXPECT_LE(worst_error(together.x, alone.x), 10 * settings.rtol);
+  EXPECT_NEAR(together.iterations, alone.iterations, iteration_slack);
+}
+
+TEST(Partition, CoversThePlaneOnceAndEvenly) {
+  for (const Extents grid : {Extents{31, 17, 1}, {1, 1, 1}, {1, 50, 1}, {3, 2, 1}, {64, 64, 1}}) {
+    for (Index most = 1; most <= 40; ++most) {
+      const Partition parts(Patch::whole(grid), most);
+      std::vector<int> owners(grid.columns());
+      for (Index n = 0; n < most; ++n) {
+        EXPECT_EQ(parts[n].empty(), n >= parts.count());
+        EXPECT_LE(parts[n].columns(), 2 * grid.columns() / most + 2) << grid << " in " << most;
+        for (Index column = 0; column < parts[n].columns(); ++column) {
+          ++owners.at(parts[n].column(column).i * grid.width + parts[n].column(column).j);
+        }
+      }
+      EXPECT_EQ(owners, std::vector<int>(grid.columns(), 1)) << grid << " in " << most;
+    }
+  }
+  EXPECT_EQ(Partition({{0, 64}, {0, 64}}, 16)[5], (Patch{{16, 32}, {16, 32}}));
+}
+
+TEST(Ranks, SolveEasyProblemsAsOneDoes) {
+  for (const Extents grid : {Extents{31, 17, 13}, {1, 1, 50}, {2, 3, 4}}) {
+    for (const Method& method : all_methods()) {
+      const bool plain = method.preconditioner == Preconditioner::none;
+      expect_as_alone(ramp(uniform(grid)), {method}, plain ? 1 : 2);
+    }
+  }
+}
+
+// The larger planes have coarse levels that stay divided, with seams at odd and even points.
+TEST(Ranks, SolveJumpAsOneDoes) {
+  for (const Extents grid : {Extents{31, 17, 13}, {141, 150, 3}, {3, 2301, 2}, {2500, 2, 9}}) {
+    const Problem problem{jump(grid), random_values(grid.cells(), 1)};
+    expect_as_alone(problem, {{false, Control::device, Preconditioner::modal}}, 0);
+    expect_as_alone(problem, {{false, Control::device, Preconditioner::automatic}}, 2);
+  }
+}
+
+TEST(Ranks, HalveOneAxisAtATimeAsOneDoes) {
+  for (const Slots& slots :
+       {Slots{-99, -99, -1, -1, 0, 0, 200}, Slots{-1, -1, -99, -99, 0, 0, 200}}) {
+    const Problem problem{uniform({101, 90, 2}, slots)};
+    expect_as_alone(problem, {{false, Control::device, Preconditioner::modal}}, 0);
+  }
+}
+
+TEST(Ranks, AllStopWhenOneWantsTo) {
+  const Monitor last_rank_stops = [](Index, double) { return world().rank() < world().size() - 1; };
+  for (const Method& method : methods({Preconditioner::none, Preconditioner::modal})) {
+    const Outcome outcome = solve({uniform({70, 60, 1}, {-1, -1, -1, -1, 0, 0, 4})},
+                                  {.method = method, .monitor = last_rank_stops});
+    EXPECT_EQ(outcome.status, Status::interrupted) << method;
+    EXPECT_EQ(world().max(static_cast<double>(outcome.iterations)), outcome.iterations);
+  }
+}
+
+TEST(Ranks, AllNameTheFirstAsymmetryWhereverItLies) {
+  for (Index column = 0; column < 6 * 5; ++column) {
+    Operator a = uniform({7, 6, 2});
+    a.at(6, 5)[top] = -2;
+    const Slot slot = column % 2 == 0 ? east : south;
+    a.at(column / 5, column % 5)[slot] = -2;
+    const std::string pair = std::string(slot == east ? "east(" : "south(") +
+                             std::to_string(column / 5) + ", " + std::to_string(column % 5) + ")";
+    try {
+      solve({a}, {all_methods().front()});
+      ADD_FAILURE() << "accepted " << pair;
+    } catch (const InputError& error) {
+      EXPECT_NE(std::string(error.what()).find(pair), std::string::npos) << error.what();
+    }
+  }
+}
+
+TEST(Ranks, FusedCgMakesOneReductionAnIteration) {
+  const auto reductions = [](Index iterations) {
+    world().traffic() = {};
+    solve({uniform({31, 17, 13})},
+          {{false, Control::device, Preconditioner::jacobi}, 0, iterations});
+    return world().traffic().reductions;
+  };
+  EXPECT_EQ(reductions(40) - reductions(3), world().alone() ? 0 : 37);
+}
+
+}  // namespace
+}  // namespace stencilcg::test
