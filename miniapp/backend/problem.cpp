@@ -3,7 +3,7 @@
 #include <cmath>
 #include <optional>
 
-#include "miniapp/fields/field_reader.hpp"
+#include "miniapp/backend/threaded_reader.hpp"
 #include "stencilcg/grid/input_error.hpp"
 #include "stencilcg/grid/transfer.hpp"
 #include "stencilcg/grid/vector_operations.hpp"
@@ -80,15 +80,17 @@ Field<Scalar> load_field(const ExecutionSpace& space, const std::string& label,
                          const FieldSpec& spec, const Grid& grid) {
   const Extents& whole = grid.whole();
   std::optional<FieldReader<Scalar>> opened;
+  Order order{};
   grid.ranks().agree([&] {
     opened.emplace(spec, whole, Shape{whole.height, whole.width, whole.zdim});
+    order = opened->prefer_stored_order();
   });
-  FieldReader<Scalar>& reader = opened.value();
   Field<Scalar> field(space, label, grid);
   const auto* constant = std::get_if<double>(&spec.source);
   if (constant != nullptr && *constant == 0) return field;
-  upload(
-      space, [&](Index first, std::span<Scalar> values) { reader.read(first, values); }, field);
+  ThreadedReader<Scalar> reader(opened.value());
+  const auto source = [&](Index first, std::span<Scalar> values) { reader.read(first, values); };
+  upload(space, source, field, order);
   reader.require_no_underflow(grid.ranks());
   return field;
 }

@@ -35,6 +35,15 @@ FieldReader<Scalar>::FieldReader(FieldSpec spec, const Extents& grid, Shape shap
 }
 
 template <class Scalar>
+Order FieldReader<Scalar>::prefer_stored_order() {
+  if (Source stored = open_column_major_source(spec_)) {
+    source_ = std::move(stored);
+    order_ = Order::column_major;
+  }
+  return order_;
+}
+
+template <class Scalar>
 void FieldReader<Scalar>::read(Index first, std::span<Scalar> values) {
   // Short enough to stay in the fastest cache from one pass to the next.
   constexpr std::size_t part_size = 2048;
@@ -62,10 +71,17 @@ void FieldReader<Scalar>::read_checked(Index first, std::span<double> values) {
   if (!fits(largest)) {
     const auto bad = std::ranges::find_if_not(values, fits);
     refuse(fmt::format("the value at {} is {}, which {}",
-                       tuple_text(unravel(first + (bad - values.begin()), shape_)), *bad,
+                       tuple_text(index_of(first + (bad - values.begin()))), *bad,
                        std::isfinite(*bad) ? "overflows f32" : "is not finite"));
   }
   largest_ = std::max(largest_, largest);
+}
+
+template <class Scalar>
+Shape FieldReader<Scalar>::index_of(Index number) const {
+  if (order_ == Order::row_major) return unravel(number, shape_);
+  const Shape backwards = unravel(number, {shape_.rbegin(), shape_.rend()});
+  return {backwards.rbegin(), backwards.rend()};
 }
 
 template <class Scalar>

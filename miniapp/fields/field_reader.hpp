@@ -2,6 +2,7 @@
 
 #include "miniapp/fields/sources.hpp"
 #include "stencilcg/grid/communicator.hpp"
+#include "stencilcg/grid/order.hpp"
 
 namespace stencilcg::miniapp {
 
@@ -11,21 +12,30 @@ class FieldReader {
  public:
   FieldReader(FieldSpec spec, const Extents& grid, Shape shape);
 
+  /// Numbers the elements in the order that is quickest to read, and returns it. Until this call
+  /// that is row-major.
+  Order prefer_stored_order();
+
   /// Fills `values` from the element numbered `first`. Refuses one that is not finite as a Scalar.
   void read(Index first, std::span<Scalar> values);
 
   /// Refuses a field that is not zero, but all of whose values read so far on any rank underflow.
   void require_no_underflow(const Communicator& ranks = {}) const;
 
+  /// The largest magnitude read so far.
+  [[nodiscard]] double largest() const { return largest_; }
+
   [[noreturn]] void refuse(const std::string& cause) const;
 
  private:
   void read_checked(Index first, std::span<double> values);
+  [[nodiscard]] Shape index_of(Index number) const;
 
   FieldSpec spec_;
   Shape shape_;
   Source source_;
-  double largest_ = 0;  ///< magnitude, of all values read
+  Order order_ = Order::row_major;
+  double largest_ = 0;
 };
 
 }  // namespace stencilcg::miniapp

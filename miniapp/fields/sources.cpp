@@ -54,4 +54,12 @@ Source open_source(const FieldSpec& spec, const Extents& grid, const Shape& shap
   return std::visit(Opener{grid, shape}, spec.source);
 }
 
+Source open_column_major_source(const FieldSpec& spec) {
+  const auto* path = std::get_if<std::filesystem::path>(&spec.source);
+  if (path == nullptr) return {};
+  const NpyReader file(*path);
+  if (!file.fortran_order()) return {};
+  return [file](Index first, std::span<double> values) { file.read_as_stored(first, values); };
+}
+
 }  // namespace stencilcg::miniapp

@@ -15,4 +15,7 @@ using Source = std::function<void(Index first, std::span<double> values)>;
 /// Throws InputError for a bad formula or file.
 Source open_source(const FieldSpec& spec, const Extents& grid, const Shape& shape);
 
+/// For a file in Fortran order, its elements numbered in column-major order; otherwise empty.
+Source open_column_major_source(const FieldSpec& spec);
+
 }  // namespace stencilcg::miniapp

@@ -1,13 +1,14 @@
 #pragma once
 
 // Moves a field from and to the host in runs of cells, so that no second copy of it is needed.
-// Cell (i, j, k) of the whole grid has the number (i * width + j) * zdim + k. Each rank moves its
-// own cells, and an InputError on one is thrown on all.
+// Cells have their numbers in the whole grid. Each rank moves its own, and an InputError on one is
+// thrown on all.
 
 #include <functional>
 #include <span>
 
 #include "stencilcg/grid/field.hpp"
+#include "stencilcg/grid/order.hpp"
 
 namespace stencilcg {
 
@@ -22,11 +23,11 @@ using CellSink = std::function<void(Index first, std::span<const Scalar> values)
 /// Sets every cell. Calls `source` from this thread, for runs in rising order.
 template <class Scalar>
 void upload(const ExecutionSpace& space, const std::type_identity_t<CellSource<Scalar>>& source,
-            Field<Scalar>& field);
+            Field<Scalar>& field, Order order = Order::row_major);
 
 /// Reads every cell. Calls `sink` from this thread, for runs in rising order.
 template <class Scalar>
 void download(const ExecutionSpace& space, const Field<Scalar>& field,
-              const std::type_identity_t<CellSink<Scalar>>& sink);
+              const std::type_identity_t<CellSink<Scalar>>& sink, Order order = Order::row_major);
 
 }  // namespace stencilcg

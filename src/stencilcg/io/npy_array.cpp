@@ -69,13 +69,20 @@ NpyArray::NpyArray(std::string_view bytes)
       element_bytes_(header_.type.back() - '0'),
       size_(checked_size(header_.shape, std::ssize(data_) / element_bytes_)) {}
 
+void NpyArray::require_inside(Index first, Index count) const {
+  if (first < 0 || count > size_ - first) {
+    throw std::out_of_range("NpyArray: the elements lie outside the array");
+  }
+}
+
+void NpyArray::read_as_stored(Index first, std::span<double> values) const {
+  require_inside(first, std::ssize(values));
+  decode_(data_.data() + first * element_bytes_, 1, values);
+}
+
 void NpyArray::read(Index first, std::span<double> values) const {
-  if (first < 0 || std::ssize(values) > size_ - first) {
-    throw std::out_of_range("NpyArray::read: the elements lie outside the array");
-  }
-  if (!header_.fortran_order || shape().empty()) {
-    return decode_(data_.data() + first * element_bytes_, 1, values);
-  }
+  if (!fortran_order() || shape().empty()) return read_as_stored(first, values);
+  require_inside(first, std::ssize(values));
   // In Fortran order, each run along the last axis has one stride.
   const Index run = shape().back();
   while (!values.empty()) {

@@ -14,15 +14,20 @@ class NpyArray {
 
   [[nodiscard]] const Shape& shape() const { return header_.shape; }
   [[nodiscard]] Index size() const { return size_; }
+  [[nodiscard]] bool fortran_order() const { return header_.fortran_order; }
   [[nodiscard]] bool holds_f32() const { return header_.type.ends_with("f4"); }
 
   /// Fills `values` with the elements numbered from `first` in row-major order.
   void read(Index first, std::span<double> values) const;
+  /// The same in the file's own order.
+  void read_as_stored(Index first, std::span<double> values) const;
 
   /// Converts elements that lie `stride` elements apart.
   using Decoder = void (*)(const char* source, Index stride, std::span<double> values);
 
  private:
+  void require_inside(Index first, Index count) const;
+
   std::string_view data_;
   NpyHeader header_;
   Decoder decode_;
