@@ -6,10 +6,10 @@
 #include "miniapp/backend/world.hpp"
 #include "miniapp/solve/outputs.hpp"
 #include "miniapp/stopwatch.hpp"
+#include "miniapp/text.hpp"
 #include "stencilcg/grid/memory.hpp"
-#include "stencilcg/grid/transfer.hpp"
 #include "stencilcg/grid/vector_operations.hpp"
-#include "stencilcg/io/npy_writer.hpp"
+#include "stencilcg/io/field_files.hpp"
 #include "stencilcg/solvers/lanczos.hpp"
 #include "stencilcg/solvers/solver.hpp"
 #include "stencilcg/validation/validation.hpp"
@@ -53,9 +53,11 @@ template <class Scalar>
 bool write_solution(const ExecutionSpace& space, const Deck& deck, const Outcome& outcome,
                     const Field<Scalar>& x) {
   if (world().any(!should_write_solution(deck, outcome))) return false;
-  NpyWriter<Scalar> file(deck.solution, x.grid());
-  download(space, x, [&](Index /*first*/, std::span<const Scalar> run) { file.append(run); });
-  file.commit();
+  if (has_extension(deck.solution, ".vti")) {
+    write_vti(space, deck.solution, x, deck.spacing);
+  } else {
+    write_npy(space, deck.solution, x);
+  }
   return true;
 }
 

@@ -9,6 +9,9 @@
 namespace stencilcg::miniapp {
 
 ExitStatus run(const CompareCommand& command) {
+  if (has_extension(command.a, ".vti") || has_extension(command.b, ".vti")) {
+    throw InputError("compare reads solutions from .npy files, not from .vti files");
+  }
   const bool solutions = has_extension(command.a, ".npy");
   if (solutions != has_extension(command.b, ".npy")) {
     throw InputError("compare takes two .npy solutions or two reports, not one of each");

@@ -63,8 +63,9 @@ void require_in_range(const Deck& deck, const Settings& settings) {
           "cannot be given together with operator.stencil");
   require(deck.solver.rtol >= 0, "solver.rtol", "must not be negative");
   require(deck.solver.max_iterations >= 0, "solver.max_iterations", "must not be negative");
-  require(deck.solution.empty() || has_extension(deck.solution, ".npy"), "output.solution",
-          "must end in .npy; other formats, such as .vti, are not available");
+  require(deck.solution.empty() || has_extension(deck.solution, ".npy") ||
+              has_extension(deck.solution, ".vti"),
+          "output.solution", "must end in .npy or .vti");
 }
 
 void require_f32_boundary(const Settings& settings) {

@@ -74,7 +74,7 @@ TEST_F(Decks, NameTheLineAndTheCause) {
       {"[solver]\nmethod = 'bicgstab'", R"("bicgstab" is not available; choose "cg")"},
       {"[solver]\nformat = 'csr'", "not available"},
       {"[problem]\nfixed = 'mask.npy'", "not available"},
-      {"[output]\nsolution = 'x.vti'", "not available"},
+      {"[output]\nsolution = 'x.vtk'", "must end in .npy or .vti"},
       {"[checks]\nspectrum = 1", "must be true or false"},
       {"[operator]\nstencil = [1, 2]", "must have 7 items, not 2"},
       {"[operator]\nstencil = 'c.npy'\nconductivity = 1", "together"},

@@ -15,8 +15,13 @@ function(add_test_needing name module)
   find_program(${python} python3 VALIDATOR has_module)
   add_test(NAME scripts.${name} COMMAND ${${python}} ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py
                                         $<TARGET_FILE:stencilcg_program> ${ARGN})
-  set_tests_properties(scripts.${name} PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts
-                                                  DISABLED $<NOT:$<BOOL:${${python}}>>)
+  set_tests_properties(
+    scripts.${name} PROPERTIES ENVIRONMENT "PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts;${mpi_environment}"
+                               DISABLED $<NOT:$<BOOL:${${python}}>>)
 endfunction()
 
 add_test_needing(plot matplotlib)
+if(MPI_FOUND)
+  set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})
+endif()
+add_test_needing(vti vtkmodules ${launcher})
