@@ -20,7 +20,7 @@ if(STENCILCG_KOKKOS_BACKEND STREQUAL "OPENMP")
 endif()
 
 if(MPI_FOUND)
-  set(on_any_ranks Ranks.* Lanczos.Jump* Lanczos.Vertical* Cg.*/f32_device_jacobi
+  set(on_any_ranks Ranks.* Views.* Transfers.* Lanczos.Jump* Lanczos.Vertical* Cg.*/f32_device_jacobi
                    HardCase.*/f64_device_modal)
   list(JOIN on_any_ranks : filter)
   foreach(ranks 1 2 3 4 7)

@@ -29,7 +29,7 @@ void require_valid(const Extents& extents) {
 
 void require_same(const Extents& expected, const Extents& given, const char* what) {
   if (given != expected) {
-    throw InputError(std::string(what) + " is " + describe(given) + ", but the grid is " +
+    throw InputError(std::string(what) + " is " + describe(given) + ", but must be " +
                      describe(expected));
   }
 }

@@ -11,6 +11,12 @@ Field<Scalar>::Field(const ExecutionSpace& space, const std::string& label, cons
       storage_(allocate_zeros<Storage>(space, label, extents().height + 2, extents().width + 2,
                                        layout_.column_stride)) {}
 
+// Not inline: the layout depends on the library's instruction set, which a caller need not share.
+template <class Scalar>
+double Field<Scalar>::bytes(const Extents& extents) {
+  return static_cast<double>(Layout::of<Scalar>(extents).size()) * sizeof(Scalar);
+}
+
 template <class Scalar>
 typename Field<Scalar>::Cells Field<Scalar>::cells() const {
   using Range = Kokkos::pair<Index, Index>;

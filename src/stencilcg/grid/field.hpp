@@ -19,9 +19,7 @@ class Field {
   Field(const ExecutionSpace& space, const std::string& label, const Grid& grid);
 
   /// The memory that a part of these extents takes.
-  static double bytes(const Extents& extents) {
-    return static_cast<double>(Layout::of<Scalar>(extents).size()) * sizeof(Scalar);
-  }
+  static double bytes(const Extents& extents);
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
   /// Those of this rank's part.
