@@ -7,23 +7,35 @@ project(
 
 set(STENCILCG_BACKEND "" CACHE STRING "SERIAL, OPENMP or CUDA: the back end that Kokkos must use")
 option(STENCILCG_NATIVE "Use all instructions of the CPU that builds" ON)
-option(STENCILCG_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(STENCILCG_BUILD_PROGRAM "Build the program" ON PROJECT_IS_TOP_LEVEL OFF)
+cmake_dependent_option(STENCILCG_BUILD_TESTS "Build the tests" ON STENCILCG_BUILD_PROGRAM OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-add_compile_options(-Wall -Wextra -Wshadow)
+if(PROJECT_IS_TOP_LEVEL)
+  add_compile_options(-Wall -Wextra -Wshadow)
+  # Without optimisation the solver is of no use.
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+  endif()
+endif()
 
 include(cmake/Kokkos.cmake)
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
 
 add_subdirectory(src)
-add_subdirectory(miniapp)
-
+if(STENCILCG_BUILD_PROGRAM)
+  add_subdirectory(miniapp)
+endif()
 if(STENCILCG_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
 endif()
 
 include(cmake/CompileByFolder.cmake)

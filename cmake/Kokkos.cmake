@@ -33,11 +33,4 @@ message(STATUS "Kokkos: ${STENCILCG_KOKKOS_BACKEND}, from ${Kokkos_DIR}")
 
 # The sibling folder comes first: another installation's Kokkos Kernels would not match.
 find_package(KokkosKernels REQUIRED HINTS ${Kokkos_DIR}/../KokkosKernels)
-
-# Debian's packages describe themselves in variables, and their one target has a wrong include path.
-if(NOT TARGET Kokkos::kokkoskernels)
-  add_library(Kokkos::kokkoskernels INTERFACE IMPORTED)
-  target_link_libraries(Kokkos::kokkoskernels INTERFACE ${KokkosKernels_LIBRARIES} Kokkos::kokkos)
-  set_target_properties(Kokkos::kokkos PROPERTIES INTERFACE_INCLUDE_DIRECTORIES
-                                                  "${KokkosKernels_INCLUDE_DIRS}")
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/KokkosKernelsTarget.cmake)

@@ -29,12 +29,17 @@ set_property(
 
 if(STENCILCG_KOKKOS_BACKEND STREQUAL "CUDA")
   # Lets kernels call constexpr functions, such as Extents::cells.
-  target_compile_options(stencilcg PUBLIC --expt-relaxed-constexpr)
+  set(kernel_options --expt-relaxed-constexpr)
 else()
   # Strict C++ mode would otherwise forbid fused multiply-adds.
   target_compile_options(stencilcg PRIVATE -ffp-contract=fast)
   if(STENCILCG_NATIVE)
-    # Public, because the width of a pack decides the layout of a field.
-    target_compile_options(stencilcg PUBLIC -march=native)
+    set(kernel_options -march=native)
   endif()
+endif()
+# The program and the tests have kernels that use the library's packs, so they need its options.
+# Other projects only call it, and keep their own.
+target_compile_options(stencilcg PRIVATE ${kernel_options})
+if(STENCILCG_BUILD_PROGRAM)
+  target_compile_options(stencilcg INTERFACE $<BUILD_INTERFACE:${kernel_options}>)
 endif()

@@ -11,5 +11,6 @@ endif()
 
 add_subdirectory(library)
 add_subdirectory(miniapp)
+add_subdirectory(package)
 add_subdirectory(regression)
 add_subdirectory(scripts)
