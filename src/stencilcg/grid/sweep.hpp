@@ -75,7 +75,7 @@ Totals<Kernel::sum_count> sweep_patches(const ExecutionSpace& space, const char*
 
 template <int Count>
 Totals<Count> sum_over(const Communicator& ranks, Totals<Count> totals) {
-  ranks.reduce(Reduction::sum, {totals.values, Count});
+  ranks.reduce(Reduction::sum, std::span<double>(totals.values, Count));
   return totals;
 }
 
