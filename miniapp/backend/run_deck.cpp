@@ -41,7 +41,7 @@ MemoryNeed memory_need(const Deck& deck, const Extents& part) {
   const double coefficients = ColumnStencil<Scalar>::bytes(part);
   double solving = 2 * field + Solver<Scalar>::bytes(part, deck.solver);
   if (deck.validate == Validation::full) {
-    solving += field + full_validation_bytes<Scalar>(part);
+    solving += field + full_validation_bytes<Scalar>(part, deck.solver.format);
   }
   const double spectrum = deck.spectrum ? lanczos_bytes(part) : 0;
   // For a GPU, the host holds the coefficients and the conductivity for a while.
@@ -87,6 +87,7 @@ void solve_and_write(const ExecutionSpace& space, const Deck& deck, const Column
   outcome.communication = {over_ranks(traffic.halo_seconds), over_ranks(traffic.reduction_seconds),
                            traffic.reductions};
   outcome.preconditioner = solver.options().preconditioner;
+  outcome.control = solver.options().control;
   outcome.iteration_cost = solver.iteration_cost();
 
   outcome.checks = timed(space, "stencilcg::validation", seconds.validation, [&] {

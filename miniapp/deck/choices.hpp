@@ -9,10 +9,10 @@
 
 #include "stencilcg/solvers/options.hpp"
 #include "stencilcg/solvers/result.hpp"
+#include "stencilcg/sparse/mask_strategy.hpp"
 
 namespace stencilcg::miniapp {
 
-enum class Format : std::uint8_t { stencil };
 enum class Precision : std::uint8_t { f32, f64 };
 enum class Validation : std::uint8_t { none, residual, full };
 
@@ -27,7 +27,9 @@ inline Names<Method> names(Method /*type*/) {
   return {{"cg", Method::cg}, {"cholesky", Method::cholesky}};
 }
 
-inline Names<Format> names(Format /*type*/) { return {{"stencil", Format::stencil}}; }
+inline Names<Format> names(Format /*type*/) {
+  return {{"stencil", Format::stencil}, {"csr", Format::csr}, {"ell", Format::ell}};
+}
 
 inline Names<Preconditioner> names(Preconditioner /*type*/) {
   return {
@@ -40,6 +42,13 @@ inline Names<Preconditioner> names(Preconditioner /*type*/) {
 
 inline Names<Control> names(Control /*type*/) {
   return {{"device", Control::device}, {"host", Control::host}};
+}
+
+inline Names<MaskStrategy> names(MaskStrategy /*type*/) {
+  return {{"auto", MaskStrategy::automatic},
+          {"thread", MaskStrategy::thread_per_row},
+          {"lanes", MaskStrategy::lanes_per_row},
+          {"compact", MaskStrategy::compaction}};
 }
 
 inline Names<Precision> names(Precision /*type*/) {

@@ -43,7 +43,6 @@ struct Deck {
   FieldSpec x0{0.0};
   std::array<double, 6> boundary{};  ///< in the stencil's order
 
-  Format format = Format::stencil;
   Precision precision = Precision::f64;
   SolverOptions solver;
   bool require_convergence = true;
@@ -76,7 +75,7 @@ void for_each_key(DeckType& deck, const Visitor& visit) {
   visit("solver.method", deck.solver.method);
   visit("solver.preconditioner", deck.solver.preconditioner);
   visit("solver.control", deck.solver.control);
-  visit("solver.format", deck.format);
+  visit("solver.format", deck.solver.format);
   visit("solver.precision", deck.precision);
   visit("solver.rtol", deck.solver.rtol);
   visit("solver.max_iterations", deck.solver.max_iterations);

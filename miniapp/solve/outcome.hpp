@@ -40,6 +40,7 @@ struct Communication {
 struct Outcome {
   SolveResult result;
   Preconditioner preconditioner = Preconditioner::none;  ///< the one in force
+  Control control = Control::device;                     ///< likewise
   IterationCost iteration_cost{};
   double solution_norm = 0;
   bool solution_written = false;

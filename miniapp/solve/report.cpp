@@ -92,6 +92,7 @@ Json report_json(const Deck& deck, const Outcome& outcome) {
   json["iterations"] = result.iterations;
   json["restarts"] = result.restarts;
   json["preconditioner"] = name_of(outcome.preconditioner);
+  json["control"] = name_of(outcome.control);
   json["solution_norm"] = outcome.solution_norm;
   json["validation"] = validation_json(outcome.checks);
   if (outcome.spectrum) json["spectrum"] = spectrum_json(*outcome.spectrum);

@@ -29,9 +29,11 @@ std::string solver_line(const Deck& deck, const Outcome& outcome) {
   const SolverOptions& options = deck.solver;
   if (options.method == Method::cholesky) return line("solver", name_of(options.method));
   const bool chosen = options.preconditioner == Preconditioner::automatic;
-  return line("solver", fmt::format("{}, preconditioner {}{}, {} control", name_of(options.method),
-                                    name_of(outcome.preconditioner), chosen ? " (auto)" : "",
-                                    name_of(options.control)));
+  const std::string matrix =
+      options.format == Format::stencil ? "" : fmt::format(", {} matrix", name_of(options.format));
+  return line("solver", fmt::format("{}, preconditioner {}{}, {} control{}",
+                                    name_of(options.method), name_of(outcome.preconditioner),
+                                    chosen ? " (auto)" : "", name_of(outcome.control), matrix));
 }
 
 std::string status_line(const SolveResult& result) {

@@ -21,7 +21,8 @@ endif()
 
 if(MPI_FOUND)
   set(on_any_ranks Ranks.* Views.* Transfers.* Lanczos.Jump* Lanczos.Vertical* Cg.*/f32_device_jacobi
-                   HardCase.*/f64_device_modal)
+                   HardCase.*/f64_device_modal ValidSolve.*/f32_device_modal Floating* Formats*
+                   ResidualCheck.*)
   list(JOIN on_any_ranks : filter)
   foreach(ranks 1 2 3 4 7)
     add_test(NAME library.ranks_${ranks}

@@ -56,6 +56,7 @@ TEST_P(DirectSolve, GivesUpOnASingularOperator) {
   for (Index j = 0; j < 9; ++j) {
     for (const Index i : {0, 6}) --a.at(i, j)[centre];
   }
+  settings.refuse_floating = false;
   const Outcome outcome = solve({a}, settings);
   EXPECT_TRUE(outcome.status == Status::indefinite || outcome.status == Status::stagnated);
   EXPECT_LE(outcome.relative_residual, 1);

@@ -41,9 +41,11 @@ TEST(Grid, OffsetsHave64Bits) {
 
 TEST(Grid, BoxesNumberTheirCellsFarIntoAHugeGrid) {
   const Index far = max_extent - 4;
-  const Box box = Box{{far, far + 4}, {0, 2}, {far, far + 1}}.reach({max_extent, 9, max_extent});
+  const Box box =
+      Box{{far, far + 4}, {0, 2}, {far, far + 1}}.grown() & Box::whole({max_extent, 9, max_extent});
   EXPECT_EQ(box.cells(), 5 * 3 * 3);
-  EXPECT_EQ(box.number(far + 3, 2, far + 1), box.cells() - 1);
+  EXPECT_EQ(box.number({far + 3, 2, far + 1}), box.cells() - 1);
+  EXPECT_EQ(box.cell(box.cells() - 1), (Cell{far + 3, 2, far + 1}));
 }
 
 TEST(Grid, TestShapesReachEveryPackWidth) {

@@ -47,6 +47,13 @@ void use_the_whole_library() {
   const Problem problem{jump({7, 5, 6})};
   for (const Method& method : all_methods()) solve(problem, {.method = method, .validate = true});
   solve(problem, {.method = {}, .validate = true, .algorithm = stencilcg::Method::cholesky});
+  for (const Format format : {Format::csr, Format::ell})
+    solve(problem, {.method = {}, .format = format});
+  // Only the middle column is anchored, which takes a search to see.
+  Operator line = uniform({1, 41, 1}, {-1, -1, 0, 0, 0, 0, 2});
+  line.at(0, 0)[centre] = line.at(0, 40)[centre] = 1;
+  line.at(0, 20)[centre] = 3;
+  solve({line}, {});
   const auto a = to_stencil<double>(problem.a);
   auto b = to_field<double>(problem.a.grid, problem.b);
   move_boundary_to_rhs(space, a, {.top = 1}, b);

@@ -78,8 +78,7 @@ TYPED_TEST(PlantedFault, FalseClaimOfConvergence) {
 
 TYPED_TEST(PlantedFault, WrongCouplingWhereConductivityIsLow) {
   const auto passes = [&](const ColumnStencil<TypeParam>& stencil) {
-    return check_product(this->space, stencil, to_csr<double>(this->space, this->a), this->grid, 1)
-        .passed;
+    return check_product(this->space, stencil, {this->space, this->a}, 1).passed;
   };
   EXPECT_TRUE(passes(this->a));
   this->problem.a.at(0, 0)[east] *= 1.0001;
@@ -115,8 +114,8 @@ TYPED_TEST(PlantedFault, SlowOnTheSpectralTest) {
 TYPED_TEST(PlantedFault, OtherIteratesThanTheReference) {
   this->options.max_iterations = 10;
   const auto passes = [&](const SolveFunction<TypeParam>& solve) {
-    return check_reference(this->space, solve, this->a, to_csr<double>(this->space, this->a),
-                           this->b, this->x0, this->options)
+    return check_reference(this->space, solve, this->a, {this->space, this->a}, this->b, this->x0,
+                           this->options)
         .passed;
   };
   EXPECT_TRUE(passes(TestFixture::right));
@@ -144,7 +143,7 @@ TYPED_TEST(PlantedFault, SolverOfAnotherOperatorFailsFullValidation) {
                                            this->b, this->x0, this->x, this->result)) {
     if (!check.passed) failed += check.name + " ";
   }
-  EXPECT_EQ(failed, "residual operator_symmetry ");
+  EXPECT_EQ(failed, "residual product operator_symmetry ");
 }
 
 TEST(ResidualCheck, FindsTheTrueResidualAcrossSlabs) {

@@ -17,8 +17,8 @@ TYPED_TEST(Reference, FollowsThePlainLoop) {
   };
   const double tolerance = std::is_same_v<TypeParam, float> ? 1e-5 : 1e-13;
   for (const bool jacobi : {false, true}) {
-    ReferenceCg<TypeParam> cg(space, to_csr<TypeParam>(space, to_stencil<TypeParam>(problem.a)),
-                              vector(problem.b), vector(problem.x0), jacobi);
+    ReferenceCg<TypeParam> cg(space, {space, to_stencil<TypeParam>(problem.a)}, vector(problem.b),
+                              vector(problem.x0), jacobi);
     for (int n = 0; n < 4; ++n) cg.step(space);
     const Values expected = conjugate_gradients(problem, 4, jacobi);
     EXPECT_LE(worst_error(to_values(cg.x()), expected), tolerance);

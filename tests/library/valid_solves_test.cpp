@@ -59,7 +59,7 @@ TEST_P(ValidSolve, ExtremeScales) {
 TEST_P(ValidSolve, DegenerateProblems) {
   EXPECT_EQ(failures_of({uniform({1, 1, 1})}), "");
   EXPECT_EQ(failures_of({uniform({2, 2, 2}), Values(8, 0), Values(8, 1)}), "");
-  EXPECT_EQ(failures_of({uniform({2, 2, 2}, {})}), "");
+  EXPECT_EQ(failures_of({uniform({2, 2, 2}, {0, 0, 0, 0, 1, 1, 0})}), "");
   EXPECT_EQ(failures_of({uniform({2, 2, 2})}, 0), "");
 }
 

@@ -87,7 +87,7 @@ template <class Scalar>
 CsrTiming time_csr_cg_in(const Case& job, Index iterations, const Repeats& repeats) {
   const System<Scalar> system(job);
   const ExecutionSpace& space = system.space;
-  const auto matrix = to_csr<Scalar>(space, system.a);
+  const ReferenceMatrix<Scalar> matrix(space, system.a);
   const auto b = to_vector<Scalar>(space, system.b);
   const auto x0 = to_vector<Scalar>(space, system.x);
   const Index few = short_iterations(iterations);

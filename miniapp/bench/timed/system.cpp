@@ -15,7 +15,7 @@ MemoryNeed memory_need(const Case& job, bool with_csr) {
   double work = Solver<Scalar>::bytes(part, job.solver);
   if (with_csr) {
     constexpr int vectors = 2 + ReferenceCg<Scalar>::vector_count;
-    work = std::max(work, Csr<Scalar>::bytes(part) + vectors * field);
+    work = std::max(work, ReferenceMatrix<Scalar>::bytes(part) + vectors * field);
   }
   return {coefficients + 2 * field + work, on_gpu ? coefficients + conductivity : 0};
 }

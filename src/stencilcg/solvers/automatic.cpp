@@ -35,7 +35,10 @@ Preconditioner fastest_preconditioner(const Extents& extents, const CentreRange&
   const double transform = modal::dense_transform_pays(extents) ? zdim / 30 : 250;
   const double modal = 350 * launch + cells * (8 + transform + digits * (1 + 10 / zdim));
 
-  if (modal < cg) return Preconditioner::modal;
+  return modal < cg ? Preconditioner::modal : diagonal_preconditioner(centres);
+}
+
+Preconditioner diagonal_preconditioner(const CentreRange& centres) {
   // With equal centres Jacobi only rescales the system.
   return centres.min == centres.max ? Preconditioner::none : Preconditioner::jacobi;
 }

@@ -9,4 +9,7 @@ namespace stencilcg {
 Preconditioner fastest_preconditioner(const Extents& extents, const CentreRange& centres,
                                       const Survey& survey, double rtol);
 
+/// The faster of none and Jacobi.
+Preconditioner diagonal_preconditioner(const CentreRange& centres);
+
 }  // namespace stencilcg

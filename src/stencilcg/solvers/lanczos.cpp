@@ -75,7 +75,8 @@ class NegatedInverse final : public LinearOperator<double> {
       : solver_(space, a,
                 {.preconditioner = Preconditioner::modal,
                  .rtol = sought_error / 100,
-                 .max_iterations = patience}) {}
+                 .max_iterations = patience,
+                 .refuse_floating = false}) {}
 
   void apply(const ExecutionSpace& space, const Field<double>& x, Field<double>& y) const override {
     y.set_zero(space);

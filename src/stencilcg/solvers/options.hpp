@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "stencilcg/grid/extents.hpp"
+#include "stencilcg/sparse/format.hpp"
 
 namespace stencilcg {
 
@@ -29,6 +30,10 @@ struct SolverOptions {
   Control control = Control::device;
   double rtol = 1e-8;  ///< the goal is |b - A x| <= rtol |b|
   Index max_iterations = 10000;
+  /// A matrix runs the textbook's steps, so under Control::host, with no preconditioner or Jacobi.
+  Format format = Format::stencil;
+  /// Whether to look for a floating region, which makes the operator singular.
+  bool refuse_floating = true;
 };
 
 }  // namespace stencilcg

@@ -13,6 +13,7 @@
 #include "stencilcg/solvers/fused_cg.hpp"
 #include "stencilcg/solvers/modal_iteration.hpp"
 #include "stencilcg/solvers/textbook_cg.hpp"
+#include "stencilcg/sparse/floating_region.hpp"
 
 namespace stencilcg {
 namespace {
@@ -29,10 +30,24 @@ void require_solvable(const ExecutionSpace& space, const ColumnStencil<Scalar>& 
     const std::string method = options.method == Method::cg ? "CG" : "Cholesky";
     throw InputError(method + " needs a symmetric operator, but " + *asymmetry);
   }
+  if (options.refuse_floating) require_no_floating_region(space, a);
 }
 
-bool may_be_modal(Preconditioner preconditioner) {
-  return preconditioner == Preconditioner::automatic || preconditioner == Preconditioner::modal;
+bool may_be_modal(const SolverOptions& options) {
+  return options.preconditioner == Preconditioner::modal ||
+         (options.preconditioner == Preconditioner::automatic && options.format == Format::stencil);
+}
+
+/// Only the textbook's steps can use a matrix. What would leave it unused is refused.
+SolverOptions suited_to_format(SolverOptions options) {
+  if (options.format == Format::stencil) return options;
+  if (options.method == Method::cholesky) throw InputError("method cholesky needs format stencil");
+  if (options.preconditioner == Preconditioner::modal) {
+    throw InputError(
+        "preconditioner modal needs format stencil; with a matrix, take jacobi or none");
+  }
+  options.control = Control::host;
+  return options;
 }
 
 /// The power of two that brings the root mean square of a field with this norm to about one.
@@ -46,15 +61,18 @@ double unit_scale(double norm, const Extents& extents) {
 template <class Scalar>
 Solver<Scalar>::Solver(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                        const SolverOptions& options)
-    : a_(a), options_(options) {
+    : a_(a), options_(suited_to_format(options)) {
   const ProfilingRegion region("stencilcg::set_up");
   require_solvable(space, a, options);
+  matrix_ = in_format(space, a, options.format);
   Preconditioner& chosen = options_.preconditioner;
   if (options.method == Method::cholesky) chosen = Preconditioner::none;
   Survey facts{};
-  if (may_be_modal(chosen)) facts = survey(space, a);
+  if (may_be_modal(options_)) facts = survey(space, a);
   if (chosen == Preconditioner::automatic) {
-    chosen = fastest_preconditioner(a.grid().whole(), a.centres(), facts, options.rtol);
+    chosen = may_be_modal(options_)
+                 ? fastest_preconditioner(a.grid().whole(), a.centres(), facts, options.rtol)
+                 : diagonal_preconditioner(a.centres());
   }
   const bool jacobi = chosen == Preconditioner::jacobi;
   if (jacobi) preconditioner_ = std::make_shared<Jacobi<Scalar>>(a);
@@ -63,21 +81,22 @@ Solver<Scalar>::Solver(const ExecutionSpace& space, const ColumnStencil<Scalar>&
     iteration_ = std::make_unique<BandCholesky<Scalar>>(space, a);
   } else if (chosen == Preconditioner::modal) {
     iteration_ = std::make_unique<ModalIteration<Scalar>>(space, a, facts);
-  } else if (options.control == Control::device) {
+  } else if (options_.control == Control::device) {
     iteration_ = std::make_unique<FusedCg<Scalar>>(space, a, jacobi);
   } else {
-    iteration_ = std::make_unique<TextbookCg<Scalar>>(space, a, preconditioner_);
+    iteration_ = std::make_unique<TextbookCg<Scalar>>(space, a, matrix_, preconditioner_);
   }
   fence(space, "stencilcg::Solver");
 }
 
 template <class Scalar>
 double Solver<Scalar>::bytes(const Extents& extents, const SolverOptions& options) {
+  const Control control = suited_to_format(options).control;
   if (options.method == Method::cholesky) return BandCholesky<Scalar>::bytes(extents);
-  const int cg_fields = options.control == Control::device ? FusedCg<Scalar>::field_count
-                                                           : TextbookCg<Scalar>::field_count;
+  const int cg_fields =
+      control == Control::device ? FusedCg<Scalar>::field_count : TextbookCg<Scalar>::field_count;
   const double cg = cg_fields * Field<Scalar>::bytes(extents);
-  if (!may_be_modal(options.preconditioner)) return cg;
+  if (!may_be_modal(options)) return cg + format_bytes<Scalar>(extents, options.format);
   return std::max(cg, ModalIteration<Scalar>::bytes(extents));
 }
 

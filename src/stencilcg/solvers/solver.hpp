@@ -6,6 +6,7 @@
 #include "stencilcg/solvers/iteration.hpp"
 #include "stencilcg/solvers/options.hpp"
 #include "stencilcg/solvers/result.hpp"
+#include "stencilcg/sparse/formats.hpp"
 
 namespace stencilcg {
 
@@ -13,8 +14,8 @@ namespace stencilcg {
 template <class Scalar>
 class Solver {
  public:
-  /// Allocates all workspace. Throws InputError for a non-symmetric operator, a bad option, or a
-  /// Cholesky factor that does not fit in memory.
+  /// Allocates all workspace. Throws InputError for a non-symmetric operator, a floating region, a
+  /// bad option, a matrix beyond its indices, or a Cholesky factor that does not fit in memory.
   Solver(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const SolverOptions& options);
 
   /// The most memory that a solver takes, besides its operator, b and x.
@@ -25,8 +26,12 @@ class Solver {
   SolveResult solve(const ExecutionSpace& space, const Field<Scalar>& b, Field<Scalar>& x,
                     const Monitor& monitor = {});
 
-  /// The options in force, with Preconditioner::automatic replaced by its choice.
+  /// The options in force, with Preconditioner::automatic replaced by its choice, and the
+  /// control that the format allows.
   [[nodiscard]] const SolverOptions& options() const { return options_; }
+
+  /// The operator in the format that iterations use.
+  [[nodiscard]] const LinearOperator<Scalar>& matrix() const { return *matrix_.product; }
 
   /// The preconditioner in force if it is a fixed matrix; otherwise null.
   [[nodiscard]] const LinearOperator<Scalar>* preconditioner() const {
@@ -41,6 +46,7 @@ class Solver {
 
   ColumnStencil<Scalar> a_;
   SolverOptions options_;
+  Formatted<Scalar> matrix_;
   std::shared_ptr<const LinearOperator<Scalar>> preconditioner_;
   std::unique_ptr<Iteration<Scalar>> iteration_;
 };

@@ -9,8 +9,10 @@ namespace stencilcg {
 
 template <class Scalar>
 TextbookCg<Scalar>::TextbookCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                               Formatted<Scalar> matrix,
                                std::shared_ptr<const LinearOperator<Scalar>> preconditioner)
-    : a_(a),
+    : sign_(a.centres().sign()),
+      matrix_(std::move(matrix)),
       preconditioner_(std::move(preconditioner)),
       e_(space, "stencilcg::cg::e", a.grid()),
       r_(space, "stencilcg::cg::r", a.grid()),
@@ -45,10 +47,10 @@ Status TextbookCg<Scalar>::iterate(const ExecutionSpace& space, const Goal& goal
     const double beta = k == 0 ? 0 : rho / previous_rho;
     timed("update", [&] { axpby(space, 1, z, beta, p_); });
 
-    timed("product", [&] { a_.apply(space, p_, w_); });
+    timed("product", [&] { matrix_.product->apply(space, p_, w_); });
     const double p_w = timed_dot(p_, w_);
     if (!std::isfinite(p_w)) return Status::breakdown;
-    if (p_w * a_.centres().sign() <= 0) return Status::indefinite;
+    if (p_w * sign_ <= 0) return Status::indefinite;
 
     const double alpha = rho / p_w;
     timed("update", [&] {
@@ -66,8 +68,7 @@ Status TextbookCg<Scalar>::iterate(const ExecutionSpace& space, const Goal& goal
 template <class Scalar>
 IterationCost TextbookCg<Scalar>::cost() const {
   const bool jacobi = preconditioner_ != nullptr;
-  const double coefficient_words = 7.0 / static_cast<double>(a_.extents().zdim);
-  return {cg_flops(jacobi), ((jacobi ? 18 : 14) + coefficient_words) * sizeof(Scalar)};
+  return {cg_flops(jacobi), (jacobi ? 18.0 : 14.0) * sizeof(Scalar) + matrix_.bytes_per_cell};
 }
 
 template class TextbookCg<float>;

@@ -4,6 +4,7 @@
 
 #include "stencilcg/operators/column_stencil.hpp"
 #include "stencilcg/solvers/iteration.hpp"
+#include "stencilcg/sparse/formats.hpp"
 
 namespace stencilcg {
 
@@ -14,8 +15,8 @@ class TextbookCg final : public Iteration<Scalar> {
  public:
   static constexpr int field_count = 4;
 
-  /// A null `preconditioner` is the identity.
-  TextbookCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+  /// `matrix` is `a` in any format. A null `preconditioner` is the identity.
+  TextbookCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, Formatted<Scalar> matrix,
              std::shared_ptr<const LinearOperator<Scalar>> preconditioner);
 
   Field<Scalar>& residual() override { return r_; }
@@ -26,7 +27,8 @@ class TextbookCg final : public Iteration<Scalar> {
  private:
   Status iterate(const ExecutionSpace& space, const Goal& goal);
 
-  ColumnStencil<Scalar> a_;
+  int sign_;
+  Formatted<Scalar> matrix_;
   std::shared_ptr<const LinearOperator<Scalar>> preconditioner_;
   Field<Scalar> e_;
   Field<Scalar> r_;

@@ -9,8 +9,8 @@
 namespace stencilcg {
 
 template <class Value>
-void spmv(const ExecutionSpace& space, double alpha, const Csr<Value>& a, const Vector<Value>& x,
-          double beta, const Vector<Value>& y) {
+void spmv(const ExecutionSpace& space, double alpha, const Csr<Value>& a,
+          const std::type_identity_t<Vector<const Value>>& x, double beta, const Vector<Value>& y) {
   using Matrix =
       KokkosSparse::CrsMatrix<Value, int, typename Vector<Value>::device_type, void, int>;
   const Matrix matrix("stencilcg::csr", a.row_count(), a.column_count,
@@ -43,10 +43,10 @@ void multiply(const ExecutionSpace& space, const Vector<Value>& d, const Vector<
       space, [&](const auto&... on) { KokkosBlas::mult(on..., Value{0}, y, Value{1}, d, x); });
 }
 
-template void spmv(const ExecutionSpace&, double, const Csr<float>&, const Vector<float>&, double,
-                   const Vector<float>&);
-template void spmv(const ExecutionSpace&, double, const Csr<double>&, const Vector<double>&, double,
-                   const Vector<double>&);
+template void spmv(const ExecutionSpace&, double, const Csr<float>&, const Vector<const float>&,
+                   double, const Vector<float>&);
+template void spmv(const ExecutionSpace&, double, const Csr<double>&, const Vector<const double>&,
+                   double, const Vector<double>&);
 template double dot(const ExecutionSpace&, const Vector<float>&, const Vector<float>&);
 template double dot(const ExecutionSpace&, const Vector<double>&, const Vector<double>&);
 template void axpby(const ExecutionSpace&, double, const Vector<float>&, double,

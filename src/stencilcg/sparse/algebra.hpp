@@ -8,8 +8,8 @@ namespace stencilcg {
 
 /// y = alpha A x + beta y, by KokkosSparse::spmv.
 template <class Value>
-void spmv(const ExecutionSpace& space, double alpha, const Csr<Value>& a, const Vector<Value>& x,
-          double beta, const Vector<Value>& y);
+void spmv(const ExecutionSpace& space, double alpha, const Csr<Value>& a,
+          const std::type_identity_t<Vector<const Value>>& x, double beta, const Vector<Value>& y);
 
 template <class Value>
 double dot(const ExecutionSpace& space, const Vector<Value>& x, const Vector<Value>& y);

@@ -1,38 +1,65 @@
 #pragma once
 
-#include <algorithm>
-
+#include "stencilcg/grid/decomposition.hpp"
 #include "stencilcg/grid/layout.hpp"
-#include "stencilcg/grid/patch.hpp"
+#include "stencilcg/grid/sums.hpp"
 
 namespace stencilcg {
 
-/// A box of fewer than 2^31 of a grid's cells, which it numbers from 0 in row-major order.
+/// A box of cells, which it numbers from 0 in row-major order if they are fewer than 2^31. Indices
+/// count from the rank's first cell, so the ghosts before that are at -1.
 struct Box {
   Interval i, j, k;
 
-  static Box whole(const Extents& grid) {
-    return {{0, grid.height}, {0, grid.width}, {0, grid.zdim}};
+  static Box whole(const Extents& extents) {
+    return {{0, extents.height}, {0, extents.width}, {0, extents.zdim}};
   }
 
-  /// A box that holds this one and all its neighbours in `grid`.
-  [[nodiscard]] Box reach(const Extents& grid) const {
-    return {i.grown(grid.height), j.grown(grid.width), k.grown(grid.zdim)};
+  /// A field's storage, ghosts and padding included. A cell's number is its offset.
+  static Box storage(const Layout& layout) {
+    return {
+        {-1, layout.extents.height + 1}, {-1, layout.extents.width + 1}, {0, layout.column_stride}};
   }
 
-  [[nodiscard]] constexpr int cells() const {
-    return static_cast<int>(i.size() * j.size() * k.size());
+  /// The cells that a rank's rows multiply: its own, and the ghosts that lie within the grid.
+  static Box reach(const Decomposition& grid) {
+    const Patch& part = grid.part();
+    const Box all{{-part.i.begin, grid.whole().height - part.i.begin},
+                  {-part.j.begin, grid.whole().width - part.j.begin},
+                  {0, grid.whole().zdim}};
+    return part.empty() ? whole(grid.local()) : whole(grid.local()).grown() & all;
   }
 
-  [[nodiscard]] constexpr int number(Index at_i, Index at_j, Index at_k) const {
-    return static_cast<int>(((at_i - i.begin) * j.size() + at_j - j.begin) * k.size() + at_k -
+  /// With one more cell on every side.
+  [[nodiscard]] Box grown() const {
+    return {{i.begin - 1, i.end + 1}, {j.begin - 1, j.end + 1}, {k.begin - 1, k.end + 1}};
+  }
+
+  [[nodiscard]] Box operator&(const Box& other) const {
+    return {i & other.i, j & other.j, k & other.k};
+  }
+
+  [[nodiscard]] constexpr Index cells() const { return i.size() * j.size() * k.size(); }
+
+  [[nodiscard]] constexpr bool holds(const Cell& at) const {
+    return at.i >= i.begin && at.i < i.end && at.j >= j.begin && at.j < j.end && at.k >= k.begin &&
+           at.k < k.end;
+  }
+
+  [[nodiscard]] constexpr int number(const Cell& at) const {
+    return static_cast<int>(((at.i - i.begin) * j.size() + at.j - j.begin) * k.size() + at.k -
                             k.begin);
+  }
+
+  [[nodiscard]] constexpr Cell cell(Index number) const {
+    const Index column = number / k.size();
+    return {i.begin + column / j.size(), j.begin + column % j.size(), k.begin + number % k.size()};
   }
 };
 
 namespace detail {
 
-template <class Function>
+template <class Function, class Result = void>
 struct SegmentVisitor {
   // A GPU thread takes one cell; a CPU thread takes many for each division.
   static constexpr Index length = on_gpu ? 1 : 512;
@@ -41,12 +68,16 @@ struct SegmentVisitor {
   Function function;
   int per_column = static_cast<int>(divide_up(box.k.size(), length));
 
-  KOKKOS_FUNCTION void operator()(int segment) const {
+  [[nodiscard]] Kokkos::RangePolicy<ExecutionSpace> segments(const ExecutionSpace& space) const {
+    return Kokkos::RangePolicy<ExecutionSpace>(space, 0, box.i.size() * box.j.size() * per_column);
+  }
+
+  KOKKOS_FUNCTION Result operator()(int segment) const {
     const int column = segment / per_column;
     const int width = static_cast<int>(box.j.size());
     const Index k = box.k.begin + segment % per_column * length;
-    function(box.i.begin + column / width, box.j.begin + column % width,
-             Interval{k, k + length < box.k.end ? k + length : box.k.end});
+    return function(box.i.begin + column / width, box.j.begin + column % width,
+                    Interval{k, k + length < box.k.end ? k + length : box.k.end});
   }
 };
 
@@ -58,8 +89,19 @@ template <class Function>
 void for_each_segment(const ExecutionSpace& space, const char* label, const Box& box,
                       const Function& function) {
   const detail::SegmentVisitor<Function> visitor{box, function};
-  const Index segments = box.i.size() * box.j.size() * visitor.per_column;
-  Kokkos::parallel_for(label, Kokkos::RangePolicy<ExecutionSpace>(space, 0, segments), visitor);
+  Kokkos::parallel_for(label, visitor.segments(space), visitor);
+}
+
+/// The same for a function that returns Totals, which it adds up on this rank.
+template <int Count, class Function>
+Totals<Count> sum_segments(const ExecutionSpace& space, const char* label, const Box& box,
+                           const Function& function) {
+  const detail::SegmentVisitor<Function, Totals<Count>> visitor{box, function};
+  Totals<Count> totals;
+  Kokkos::parallel_reduce(
+      label, visitor.segments(space),
+      KOKKOS_LAMBDA(int segment, Totals<Count>& partial) { partial += visitor(segment); }, totals);
+  return totals;
 }
 
 }  // namespace stencilcg

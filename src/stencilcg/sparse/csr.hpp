@@ -1,7 +1,6 @@
 #pragma once
 
-// The column stencil as a matrix in compressed sparse rows. The assembly follows the definition of
-// the operator and uses neither the stencil formula nor the sweeps, so it can check both.
+// The column stencil as a matrix in compressed sparse rows.
 
 #include "stencilcg/operators/column_stencil.hpp"
 #include "stencilcg/sparse/vector.hpp"
@@ -11,31 +10,30 @@ namespace stencilcg {
 /// The arrays of a KokkosSparse::CrsMatrix, free of its slow headers. Copies share them.
 template <class Value>
 struct Csr {
-  static constexpr int max_row_entries = 7;
-
   Vector<int> offsets;
-  Vector<int> indices;  ///< ascending within a row
+  Vector<int> indices;
   Vector<Value> values;
   int column_count = 0;
 
-  /// Room for `rows` rows of a stencil.
-  static Csr with_room(int rows);
+  /// Room for `rows` rows, of which `cells` have a stencil's entries.
+  static Csr with_room(Index rows, Index cells);
 
-  /// The most memory that the matrix of a whole grid takes. Throws InputError if its entries could
-  /// outnumber an int.
-  static double bytes(const Extents& extents);
+  /// The memory of that room. Throws InputError if its rows or entries could outnumber an int.
+  static double bytes(Index rows, Index cells);
 
   [[nodiscard]] int row_count() const { return static_cast<int>(offsets.size()) - 1; }
 };
 
-/// Writes the rows of the cells in `box` to the start of `room`, and returns that part. Its columns
-/// are the cells of `box.reach(a.extents())`.
+/// The matrix between the cells of two boxes, with ascending indices in each row. The row of a cell
+/// that is not this rank's is empty. Throws on all ranks as Csr::bytes does.
 template <class Value, class Scalar>
-Csr<Value> assemble(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Box& box,
-                    const Csr<Value>& room);
+Csr<Value> assemble(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Box& rows,
+                    const Box& columns);
 
-/// The whole matrix. Throws as Csr::bytes does.
+/// The matrix from the cells of Box::reach to this rank's own: on one rank, the whole matrix.
 template <class Value, class Scalar>
-Csr<Value> to_csr(const ExecutionSpace& space, const ColumnStencil<Scalar>& a);
+Csr<Value> to_csr(const ExecutionSpace& space, const ColumnStencil<Scalar>& a) {
+  return assemble<Value>(space, a, Box::whole(a.extents()), Box::reach(a.grid()));
+}
 
 }  // namespace stencilcg

@@ -16,9 +16,9 @@ double scaled_sum_of_squares(const ExecutionSpace& space, const Vector<double>& 
 
 }  // namespace
 
-double norm(const ExecutionSpace& space, const Vector<double>& x) {
+double norm(const ExecutionSpace& space, const Communicator& ranks, const Vector<double>& x) {
   return scaled_norm([&](double scale) {
-    return scale == 1 ? dot(space, x, x) : scaled_sum_of_squares(space, x, scale);
+    return ranks.sum(scale == 1 ? dot(space, x, x) : scaled_sum_of_squares(space, x, scale));
   });
 }
 

@@ -17,10 +17,10 @@ struct Probe {
 };
 
 template <class Scalar>
-Probe probe(const ExecutionSpace& space, const LinearOperator<Scalar>& a, const Extents& extents,
+Probe probe(const ExecutionSpace& space, const LinearOperator<Scalar>& a, const Grid& grid,
             double amplitude, int seed) {
-  const auto x = noise_field<Scalar>(space, extents, seed, 0, amplitude);
-  Field<Scalar> a_x(space, "stencilcg::probe", extents);
+  const auto x = noise_field<Scalar>(space, grid, seed, 0, amplitude);
+  Field<Scalar> a_x(space, "stencilcg::probe", grid);
   a.apply(space, x, a_x);
   return {to_vector<double>(space, x), to_vector<double>(space, a_x)};
 }
@@ -47,35 +47,37 @@ double worst_row(const ExecutionSpace& space, const Csr<double>& a, const Vector
 
 template <class Scalar>
 Check check_product(const ExecutionSpace& space, const LinearOperator<Scalar>& a,
-                    const Csr<double>& matrix, const Extents& extents, double amplitude) {
+                    const ReferenceMatrix<double>& matrix, double amplitude) {
   using Limits = std::numeric_limits<Scalar>;
   double worst = 0;
   for (const int seed : {1, 2}) {
-    const auto [x, error] = probe(space, a, extents, amplitude, seed);
-    spmv(space, -1, matrix, x, 1, error);
-    worst = std::max(worst, worst_row(space, matrix, x, error, Limits::min()));
+    const auto [x, error] = probe(space, a, matrix.grid(), amplitude, seed);
+    matrix.subtract_product(space, x, error);
+    worst = std::max(
+        worst, worst_row(space, matrix.rows(), matrix.with_ghosts(space, x), error, Limits::min()));
   }
-  return at_most("product", worst, 8 * Limits::epsilon());
+  return at_most("product", matrix.grid().ranks().max(worst), 8 * Limits::epsilon());
 }
 
 template <class Scalar>
-double asymmetry(const ExecutionSpace& space, const LinearOperator<Scalar>& a,
-                 const Extents& extents, double amplitude) {
-  const auto [x, a_x] = probe(space, a, extents, amplitude, 3);
-  const auto [y, a_y] = probe(space, a, extents, amplitude, 4);
-  const double size = norm(space, x) * norm(space, a_y) + norm(space, y) * norm(space, a_x);
+double asymmetry(const ExecutionSpace& space, const LinearOperator<Scalar>& a, const Grid& grid,
+                 double amplitude) {
+  const auto [x, a_x] = probe(space, a, grid, amplitude, 3);
+  const auto [y, a_y] = probe(space, a, grid, amplitude, 4);
+  const Communicator& ranks = grid.ranks();
+  const auto length = [&](const Vector<double>& vector) { return norm(space, ranks, vector); };
+  const double size = length(x) * length(a_y) + length(y) * length(a_x);
   // A dot product of random vectors grows only with the root of their length.
-  return relative(std::abs(dot(space, x, a_y) - dot(space, y, a_x)),
-                  size / std::sqrt(extents.cells()));
+  return relative(std::abs(ranks.sum(dot(space, x, a_y) - dot(space, y, a_x))),
+                  size / std::sqrt(grid.whole().cells()));
 }
 
 template Check check_product(const ExecutionSpace&, const LinearOperator<float>&,
-                             const Csr<double>&, const Extents&, double);
+                             const ReferenceMatrix<double>&, double);
 template Check check_product(const ExecutionSpace&, const LinearOperator<double>&,
-                             const Csr<double>&, const Extents&, double);
-template double asymmetry(const ExecutionSpace&, const LinearOperator<float>&, const Extents&,
-                          double);
-template double asymmetry(const ExecutionSpace&, const LinearOperator<double>&, const Extents&,
+                             const ReferenceMatrix<double>&, double);
+template double asymmetry(const ExecutionSpace&, const LinearOperator<float>&, const Grid&, double);
+template double asymmetry(const ExecutionSpace&, const LinearOperator<double>&, const Grid&,
                           double);
 
 }  // namespace stencilcg

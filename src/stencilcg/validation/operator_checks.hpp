@@ -2,8 +2,8 @@
 
 // Checks that apply an operator to random fields with values up to `amplitude`.
 
-#include "stencilcg/sparse/csr.hpp"
 #include "stencilcg/validation/check.hpp"
+#include "stencilcg/validation/reference_matrix.hpp"
 
 namespace stencilcg {
 
@@ -11,12 +11,12 @@ namespace stencilcg {
 /// of the magnitudes of that cell's terms.
 template <class Scalar>
 Check check_product(const ExecutionSpace& space, const LinearOperator<Scalar>& a,
-                    const Csr<double>& matrix, const Extents& extents, double amplitude);
+                    const ReferenceMatrix<double>& matrix, double amplitude);
 
 /// x.Ay - y.Ax, scaled to estimate |A - A^T| / |A| in the Frobenius norm whatever the grid's size.
 template <class Scalar>
-double asymmetry(const ExecutionSpace& space, const LinearOperator<Scalar>& a,
-                 const Extents& extents, double amplitude);
+double asymmetry(const ExecutionSpace& space, const LinearOperator<Scalar>& a, const Grid& grid,
+                 double amplitude);
 
 /// The most asymmetry that rounding explains, in the coefficients or in the products.
 template <class Scalar>

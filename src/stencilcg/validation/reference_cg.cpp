@@ -8,13 +8,15 @@ namespace stencilcg {
 namespace {
 
 template <class Value>
-Vector<Value> inverse_diagonal(const ExecutionSpace& space, const Csr<Value>& a) {
+Vector<Value> inverse_diagonal(const ExecutionSpace& space, const ReferenceMatrix<Value>& matrix) {
+  const Csr<Value> a = matrix.rows();
+  const Diagonal diagonal(matrix.grid());
   Vector<Value> inverse("stencilcg::reference::inverse_diagonal", a.row_count());
   Kokkos::parallel_for(
       "stencilcg::reference::invert_diagonal",
       Kokkos::RangePolicy<ExecutionSpace>(space, 0, a.row_count()), KOKKOS_LAMBDA(int row) {
         for (int entry = a.offsets(row); entry < a.offsets(row + 1); ++entry) {
-          if (a.indices(entry) == row) inverse(row) = 1 / a.values(entry);
+          if (a.indices(entry) == diagonal(row)) inverse(row) = 1 / a.values(entry);
         }
       });
   return inverse;
@@ -23,9 +25,10 @@ Vector<Value> inverse_diagonal(const ExecutionSpace& space, const Csr<Value>& a)
 }  // namespace
 
 template <class Value>
-ReferenceCg<Value>::ReferenceCg(const ExecutionSpace& space, const Csr<Value>& a,
+ReferenceCg<Value>::ReferenceCg(const ExecutionSpace& space, const ReferenceMatrix<Value>& a,
                                 const Vector<Value>& b, const Vector<Value>& x0, bool jacobi)
     : a_(a),
+      jacobi_(jacobi),
       inverse_diagonal_(jacobi ? inverse_diagonal(space, a) : Vector<Value>()),
       x_("stencilcg::reference::x", b.size()),
       r_("stencilcg::reference::r", b.size()),
@@ -33,26 +36,31 @@ ReferenceCg<Value>::ReferenceCg(const ExecutionSpace& space, const Csr<Value>& a
       w_("stencilcg::reference::w", b.size()) {
   Kokkos::deep_copy(space, x_, x0);
   Kokkos::deep_copy(space, r_, b);
-  spmv(space, -1, a_, x_, 1, r_);
-  r_r_ = dot(space, r_, r_);
+  a_.subtract_product(space, x_, r_);
+  r_r_ = inner(space, r_, r_);
 }
 
 template <class Value>
 void ReferenceCg<Value>::step(const ExecutionSpace& space) {
-  const bool jacobi = inverse_diagonal_.size() > 0;
   // z is dead by the time that w is needed, so they share a vector.
-  const Vector<Value>& z = jacobi ? w_ : r_;
-  if (jacobi) multiply(space, inverse_diagonal_, r_, z);
-  const double previous_rho = std::exchange(rho_, jacobi ? dot(space, r_, z) : r_r_);
+  const Vector<Value>& z = jacobi_ ? w_ : r_;
+  if (jacobi_) multiply(space, inverse_diagonal_, r_, z);
+  const double previous_rho = std::exchange(rho_, jacobi_ ? inner(space, r_, z) : r_r_);
   axpby(space, 1, z, previous_rho == 0 ? 0 : rho_ / previous_rho, p_);
 
-  spmv(space, 1, a_, p_, 0, w_);
-  const double p_w = dot(space, p_, w_);
+  a_.apply(space, p_, w_);
+  const double p_w = inner(space, p_, w_);
   if (p_w == 0) return;
   const double alpha = rho_ / p_w;
   axpby(space, alpha, p_, 1, x_);
   axpby(space, -alpha, w_, 1, r_);
-  r_r_ = dot(space, r_, r_);
+  r_r_ = inner(space, r_, r_);
+}
+
+template <class Value>
+double ReferenceCg<Value>::inner(const ExecutionSpace& space, const Vector<Value>& x,
+                                 const Vector<Value>& y) const {
+  return a_.grid().ranks().sum(dot(space, x, y));
 }
 
 template class ReferenceCg<float>;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stencilcg/sparse/csr.hpp"
+#include "stencilcg/validation/reference_matrix.hpp"
 
 namespace stencilcg {
 
@@ -12,7 +12,7 @@ class ReferenceCg {
   static constexpr int vector_count = 5;
 
   /// Starts from a copy of `x0`, plain or with Jacobi's preconditioner.
-  ReferenceCg(const ExecutionSpace& space, const Csr<Value>& a, const Vector<Value>& b,
+  ReferenceCg(const ExecutionSpace& space, const ReferenceMatrix<Value>& a, const Vector<Value>& b,
               const Vector<Value>& x0, bool jacobi = false);
 
   /// Does one iteration, or leaves x alone if the residual has vanished.
@@ -25,7 +25,11 @@ class ReferenceCg {
   [[nodiscard]] double residual_norm() const { return std::sqrt(r_r_); }
 
  private:
-  Csr<Value> a_;
+  [[nodiscard]] double inner(const ExecutionSpace& space, const Vector<Value>& x,
+                             const Vector<Value>& y) const;
+
+  ReferenceMatrix<Value> a_;
+  bool jacobi_;
   Vector<Value> inverse_diagonal_;  ///< empty without Jacobi
   Vector<Value> x_;
   Vector<Value> r_;

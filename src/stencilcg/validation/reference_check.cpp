@@ -13,17 +13,20 @@ namespace {
 
 /// `a` as arithmetic with this `epsilon` sees it. Each entry is off at random, and the diagonal
 /// also to one side, because a smooth field rounds the same way in every cell.
-Csr<double> perturbed(const ExecutionSpace& space, const Csr<double>& a, double epsilon) {
+ReferenceMatrix<double> perturbed(const ExecutionSpace& space,
+                                  const ReferenceMatrix<double>& matrix, double epsilon) {
+  const Csr<double> a = matrix.rows();
+  const Diagonal diagonal(matrix.grid());
   const Vector<double> values("stencilcg::perturbed", a.values.size());
   Kokkos::parallel_for(
       "stencilcg::perturb", Kokkos::RangePolicy<ExecutionSpace>(space, 0, a.row_count()),
       KOKKOS_LAMBDA(int row) {
         for (int entry = a.offsets(row); entry < a.offsets(row + 1); ++entry) {
-          const double bias = a.indices(entry) == row ? 0.5 : 0;
+          const double bias = a.indices(entry) == diagonal(row) ? 0.5 : 0;
           values(entry) = a.values(entry) * (1 + epsilon * (bias + 4 * noise(entry)));
         }
       });
-  return {a.offsets, a.indices, values, a.column_count};
+  return matrix.with_values(values);
 }
 
 /// Moves each value up or down at random, by one to two times `epsilon` of itself.
@@ -39,11 +42,13 @@ void jitter(const ExecutionSpace& space, const Vector<double>& values, double ep
 
 /// The problem that ReferenceCg is given.
 struct Reference {
+  Communicator ranks;
   Vector<double> b;
   Vector<double> x0;
   bool jacobi;
 
-  [[nodiscard]] ReferenceCg<double> start(const ExecutionSpace& space, const Csr<double>& a) const {
+  [[nodiscard]] ReferenceCg<double> start(const ExecutionSpace& space,
+                                          const ReferenceMatrix<double>& a) const {
     return {space, a, b, x0, jacobi};
   }
 
@@ -53,7 +58,8 @@ struct Reference {
     const Vector<double> difference("stencilcg::difference", x.size());
     Kokkos::deep_copy(space, difference, x);
     axpby(space, -1, expected, 1, difference);
-    return relative(norm(space, difference), std::max(norm(space, expected), norm(space, x0)));
+    const double size = std::max(norm(space, ranks, expected), norm(space, ranks, x0));
+    return relative(norm(space, ranks, difference), size);
   }
 };
 
@@ -66,8 +72,8 @@ struct Horizon {
 /// Rounding errors can grow exponentially in CG, so that right solvers reach the same answer by
 /// different paths. This runs the reference beside a twin with errors of size `epsilon`, and trusts
 /// half of the way to where they part, or `wanted` iterations.
-Horizon find_horizon(const ExecutionSpace& space, const Reference& reference, const Csr<double>& a,
-                     double epsilon, Index wanted) {
+Horizon find_horizon(const ExecutionSpace& space, const Reference& reference,
+                     const ReferenceMatrix<double>& a, double epsilon, Index wanted) {
   constexpr double parted = 1e-4;
   auto exact = reference.start(space, a);
   auto twin = reference.start(space, perturbed(space, a, epsilon));
@@ -91,12 +97,13 @@ Horizon find_horizon(const ExecutionSpace& space, const Reference& reference, co
 
 template <class Scalar>
 Check check_reference(const ExecutionSpace& space, const SolveFunction<Scalar>& solve,
-                      const ColumnStencil<Scalar>& a, const Csr<double>& matrix,
+                      const ColumnStencil<Scalar>& a, const ReferenceMatrix<double>& matrix,
                       const Field<Scalar>& b, const Field<Scalar>& x0, SolverOptions options) {
   // The reference has no defence of its own against overflow.
   const double size = std::max(norm(space, b), a.residual_norm(space, b, x0));
   const double scale = std::ldexp(1.0, -std::clamp(std::ilogb(size), -1000, 1000));
-  const Reference reference{to_vector<double>(space, b, scale), to_vector<double>(space, x0, scale),
+  const Reference reference{a.grid().ranks(), to_vector<double>(space, b, scale),
+                            to_vector<double>(space, x0, scale),
                             options.preconditioner == Preconditioner::jacobi};
   // In double precision the long sums of a dot product round more than the entries do.
   const double epsilon = std::max<double>(std::numeric_limits<Scalar>::epsilon(), 1e-13);
@@ -107,7 +114,7 @@ Check check_reference(const ExecutionSpace& space, const SolveFunction<Scalar>& 
 
   options.rtol = 0;
   options.max_iterations = horizon.iterations;
-  Field<Scalar> x(space, "stencilcg::compared_x", a.extents());
+  Field<Scalar> x(space, "stencilcg::compared_x", a.grid());
   axpby(space, 1, x0, 0, x);
   const Index iterations = solve(a, options, b, x).iterations;
   auto expected = reference.start(space, matrix);
@@ -118,10 +125,10 @@ Check check_reference(const ExecutionSpace& space, const SolveFunction<Scalar>& 
 }
 
 template Check check_reference(const ExecutionSpace&, const SolveFunction<float>&,
-                               const ColumnStencil<float>&, const Csr<double>&, const Field<float>&,
-                               const Field<float>&, SolverOptions);
+                               const ColumnStencil<float>&, const ReferenceMatrix<double>&,
+                               const Field<float>&, const Field<float>&, SolverOptions);
 template Check check_reference(const ExecutionSpace&, const SolveFunction<double>&,
-                               const ColumnStencil<double>&, const Csr<double>&,
+                               const ColumnStencil<double>&, const ReferenceMatrix<double>&,
                                const Field<double>&, const Field<double>&, SolverOptions);
 
 }  // namespace stencilcg

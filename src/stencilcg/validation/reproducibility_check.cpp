@@ -26,16 +26,18 @@ template <class Scalar>
 Check check_reproducibility(const ExecutionSpace& space, Solver<Scalar>& solver,
                             const Field<Scalar>& b, const Field<Scalar>& x0, const Field<Scalar>& x,
                             const SolveResult& result) {
-  Field<Scalar> again(space, "stencilcg::repeated_x", x0.extents());
+  Field<Scalar> again(space, "stencilcg::repeated_x", x0.grid());
   axpby(space, 1, x0, 0, again);
   const std::vector<double> history = solver.solve(space, b, again).history;
-  Index differences =
-      count_differences(space, to_vector<double>(space, x), to_vector<double>(space, again)) +
-      std::abs(std::ssize(history) - std::ssize(result.history));
+  const Index cells =
+      count_differences(space, to_vector<double>(space, x), to_vector<double>(space, again));
+  Index entries = std::abs(std::ssize(history) - std::ssize(result.history));
   for (std::size_t n = 0; n < std::min(history.size(), result.history.size()); ++n) {
-    if (differ(history[n], result.history[n])) ++differences;
+    if (differ(history[n], result.history[n])) ++entries;
   }
-  return at_most("reproducibility", static_cast<double>(differences), 0);
+  return at_most("reproducibility",
+                 x.grid().ranks().sum(static_cast<double>(cells)) + static_cast<double>(entries),
+                 0);
 }
 
 template Check check_reproducibility(const ExecutionSpace&, Solver<float>&, const Field<float>&,

@@ -5,8 +5,8 @@
 #include <functional>
 
 #include "stencilcg/solvers/solver.hpp"
-#include "stencilcg/sparse/csr.hpp"
 #include "stencilcg/validation/check.hpp"
+#include "stencilcg/validation/reference_matrix.hpp"
 
 namespace stencilcg {
 
@@ -24,13 +24,13 @@ constexpr Index spectral_clusters(const Extents& extents) {
 /// The iterations that `solve` takes on a nearly diagonal operator; infinite if it fails.
 template <class Scalar>
 double spectral_iterations(const ExecutionSpace& space, const SolveFunction<Scalar>& solve,
-                           const Extents& extents, SolverOptions options);
+                           const Grid& grid, SolverOptions options);
 
 /// Compares x with that of ReferenceCg on `matrix`, after `options.max_iterations` iterations or as
 /// many as rounding lets two right solvers agree on. The preconditioner is none or Jacobi.
 template <class Scalar>
 Check check_reference(const ExecutionSpace& space, const SolveFunction<Scalar>& solve,
-                      const ColumnStencil<Scalar>& a, const Csr<double>& matrix,
+                      const ColumnStencil<Scalar>& a, const ReferenceMatrix<double>& matrix,
                       const Field<Scalar>& b, const Field<Scalar>& x0, SolverOptions options);
 
 /// The residual that a direct `solver` leaves without refinement, which would hide a wrong factor.

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "stencilcg/sparse/formats.hpp"
+#include "stencilcg/sparse/stencil_rows.hpp"
 #include "stencilcg/validation/operator_checks.hpp"
 #include "stencilcg/validation/reference_cg.hpp"
 #include "stencilcg/validation/solver_checks.hpp"
@@ -39,28 +41,29 @@ Check check_preconditioner_symmetry(const ExecutionSpace& space, const Solver<Sc
                                     const ColumnStencil<Scalar>& a, double amplitude) {
   const ModalInverse<Scalar> modal(solve, a);
   const auto* const fixed = solver.preconditioner();
-  const double figure = asymmetry(space, fixed != nullptr ? *fixed : modal, a.extents(), amplitude);
+  const double figure = asymmetry(space, fixed != nullptr ? *fixed : modal, a.grid(), amplitude);
   // An inexact inverse is symmetric to within its residual.
   return at_most(
       "preconditioner_symmetry", figure,
-      rounding_asymmetry<Scalar> + modal.worst_residual * std::sqrt(a.extents().cells()));
+      rounding_asymmetry<Scalar> + modal.worst_residual * std::sqrt(a.grid().whole().cells()));
 }
 
 template <class Scalar>
 void add_cg_checks(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
-                   const Csr<double>& matrix, const Solver<Scalar>& solver, const Field<Scalar>& b,
-                   const Field<Scalar>& x0, const SolveResult& result, double amplitude,
-                   std::vector<Check>& checks) {
-  const Extents grid = a.extents();
+                   const ReferenceMatrix<double>& matrix, const Solver<Scalar>& solver,
+                   const Field<Scalar>& b, const Field<Scalar>& x0, const SolveResult& result,
+                   double amplitude, std::vector<Check>& checks) {
+  const Grid& grid = a.grid();
   const SolverOptions options = solver.options();
-  const SolveFunction<Scalar> solve = [&](const auto& stencil, const auto& with, const auto& rhs,
+  const SolveFunction<Scalar> solve = [&](const auto& stencil, SolverOptions with, const auto& rhs,
                                           auto& guess) {
+    with.refuse_floating = false;  // which the caller has settled
     return Solver<Scalar>(space, stencil, with).solve(space, rhs, guess);
   };
   SolverOptions plain = options;
   plain.preconditioner = Preconditioner::none;
   checks.push_back(at_most("spectral", spectral_iterations(space, solve, grid, plain),
-                           static_cast<double>(spectral_clusters(grid))));
+                           static_cast<double>(spectral_clusters(grid.whole()))));
   if (options.preconditioner != Preconditioner::none) {
     checks.push_back(check_preconditioner_symmetry(space, solver, solve, a, 1 / amplitude));
     checks.push_back(
@@ -83,15 +86,15 @@ std::vector<Check> validate_fully(const ExecutionSpace& space, const ColumnStenc
                                   const Field<Scalar>& x0, const Field<Scalar>& x,
                                   const SolveResult& result) {
   const ProfilingRegion region("stencilcg::validate_fully");
-  const Extents grid = a.extents();
+  const Grid& grid = a.grid();
   const SolverOptions options = solver.options();
   // With values of the size of 1 / sqrt(A), neither a product nor a dot product leaves the range.
   const double centre = std::max(a.centres().max, -a.centres().min);
   const double amplitude = centre == 0 ? 1 : 1 / std::sqrt(centre);
 
   std::vector<Check> checks{validate_residual(space, a, b, x, result, options.rtol)};
-  const auto matrix = to_csr<double>(space, a);
-  checks.push_back(check_product(space, a, matrix, grid, amplitude));
+  const ReferenceMatrix<double> matrix(space, a);
+  checks.push_back(check_product(space, solver.matrix(), matrix, amplitude));
   checks.push_back(at_most("operator_symmetry", asymmetry(space, a, grid, amplitude),
                            rounding_asymmetry<Scalar>));
 
@@ -109,17 +112,18 @@ std::vector<Check> validate_fully(const ExecutionSpace& space, const ColumnStenc
 }
 
 template <class Scalar>
-double full_validation_bytes(const Extents& extents) {
-  const double matrix = Csr<double>::bytes(extents);
+double full_validation_bytes(const Extents& extents, Format format) {
+  const double matrix = ReferenceMatrix<double>::bytes(extents);
   const double vector = static_cast<double>(extents.cells()) * sizeof(double);
   constexpr int cg_vectors = ReferenceCg<double>::vector_count;
   // The reference check holds b, x0 and a difference, and either two runs and a second set of
   // matrix values, or one run and a solve. The spectral test adds an operator and a field to that.
-  const double twins = (2 * cg_vectors + Csr<double>::max_row_entries) * vector;
+  const double twins = (2 * cg_vectors + full_row) * vector;
   const double solver = std::max(Solver<Scalar>::bytes(extents, {.control = Control::device}),
                                  Solver<Scalar>::bytes(extents, {.control = Control::host}));
   const double solve = (cg_vectors + 1) * vector + solver + 2 * Field<Scalar>::bytes(extents) +
-                       ColumnStencil<Scalar>::bytes(extents);
+                       ColumnStencil<Scalar>::bytes(extents) +
+                       format_bytes<Scalar>(extents, format);
   return matrix + 3 * vector + std::max(twins, solve);
 }
 
@@ -130,7 +134,7 @@ template std::vector<Check> validate_fully(const ExecutionSpace&, const ColumnSt
                                            Solver<double>&, const Field<double>&,
                                            const Field<double>&, const Field<double>&,
                                            const SolveResult&);
-template double full_validation_bytes<float>(const Extents&);
-template double full_validation_bytes<double>(const Extents&);
+template double full_validation_bytes<float>(const Extents&, Format);
+template double full_validation_bytes<double>(const Extents&, Format);
 
 }  // namespace stencilcg

@@ -23,9 +23,9 @@ std::vector<Check> validate_fully(const ExecutionSpace& space, const ColumnStenc
                                   const Field<Scalar>& x0, const Field<Scalar>& x,
                                   const SolveResult& result);
 
-/// The most memory that validate_fully takes, besides its arguments. Throws InputError if the
-/// matrix has more entries than its indices can count.
+/// The most memory that validate_fully takes for a part of these extents, besides its arguments.
+/// Throws InputError if the matrix has more entries than its indices can count.
 template <class Scalar>
-double full_validation_bytes(const Extents& extents);
+double full_validation_bytes(const Extents& extents, Format format = Format::stencil);
 
 }  // namespace stencilcg

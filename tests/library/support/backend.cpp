@@ -75,7 +75,9 @@ Outcome solve_in(const Problem& problem, const Settings& settings) {
                          .preconditioner = settings.method.preconditioner,
                          .control = settings.method.control,
                          .rtol = settings.rtol,
-                         .max_iterations = settings.max_iterations});
+                         .max_iterations = settings.max_iterations,
+                         .format = settings.format,
+                         .refuse_floating = settings.refuse_floating});
   const SolveResult result = solver.solve(space, b, x, settings.monitor);
   std::vector<Check> checks;
   if (settings.validate) {

@@ -66,6 +66,8 @@ struct Settings {
   Monitor monitor{};
   bool validate = false;
   stencilcg::Method algorithm = stencilcg::Method::cg;
+  Format format = Format::stencil;
+  bool refuse_floating = true;
 };
 
 struct Outcome : SolveResult {

@@ -1,0 +1,54 @@
+#pragma once
+
+// The rows of the column stencil's matrix. They follow the definition of the operator and use
+// neither the stencil formula nor the sweeps, so a matrix can check both.
+
+#include "stencilcg/operators/column_stencil.hpp"
+#include "stencilcg/sparse/box.hpp"
+
+namespace stencilcg {
+
+/// The entries in the row of a cell with neighbours all around.
+inline constexpr int full_row = 7;
+
+/// The cell that entry `n` of a full row multiplies. Their numbers ascend in any box.
+STENCILCG_INLINE Cell entry_cell(const Cell& own, int n) {
+  const auto step = [n](int back, int forth) { return n == back ? -1 : n == forth ? 1 : 0; };
+  return {own.i + step(0, 6), own.j + step(1, 5), own.k + step(2, 4)};
+}
+
+template <class Scalar>
+STENCILCG_INLINE Scalar entry_value(const Stencil<Scalar>& c, int n) {
+  const Scalar values[full_row] = {c.north, c.west, c.bottom, c.centre, c.top, c.east, c.south};
+  return values[n];
+}
+
+/// This rank's rows of a stencil, as a matrix whose columns are the cells of a box.
+template <class Scalar>
+class StencilRows {
+ public:
+  StencilRows(const ColumnStencil<Scalar>& a, const Box& columns)
+      : coefficients_(a.columns()),
+        own_(Box::whole(a.extents())),
+        reach_(Box::reach(a.grid()) & columns),
+        columns_(columns) {}
+
+  /// Calls `add(index, value)` for each entry of a cell's row, in ascending order.
+  template <class Add>
+  STENCILCG_INLINE void for_each_entry(const Cell& cell, const Add& add) const {
+    if (!own_.holds(cell)) return;
+    const Stencil<Scalar> stencil = coefficients_(cell.i, cell.j).stencil;
+    for (int n = 0; n < full_row; ++n) {
+      const Cell other = entry_cell(cell, n);
+      if (reach_.holds(other)) add(columns_.number(other), entry_value(stencil, n));
+    }
+  }
+
+ private:
+  typename ColumnStencil<Scalar>::Columns coefficients_;
+  Box own_;
+  Box reach_;
+  Box columns_;
+};
+
+}  // namespace stencilcg

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "stencilcg/sparse/csr.hpp"
+
+namespace stencilcg {
+
+/// The CSR product of an operator in f64, a slab of cells at a time.
+///
+/// All slabs have one shape, and x is copied with a margin that is zero outside the grid. So every
+/// row is full and the indices are assembled once; the values change only with a slab's columns.
+template <class Scalar>
+class SlabProduct {
+ public:
+  SlabProduct(const ExecutionSpace& space, const ColumnStencil<Scalar>& a);
+
+  /// Calls `take(slab, y)` for slabs that cover this rank's cells, and may reach beyond them. For
+  /// those cells, y holds A x in the slab's numbering.
+  template <class Take>
+  void for_each_slab(const ExecutionSpace& space, const Field<Scalar>& x, const Take& take) const {
+    x.exchange_halo(space);
+    const Extents own = a_.extents();
+    for (Index i = 0; i < own.height; i += shape_.height) {
+      for (Index j = 0; j < own.width; j += shape_.width) {
+        for (Index k = 0; k < own.zdim; k += shape_.zdim) {
+          const Box slab{{i, i + shape_.height}, {j, j + shape_.width}, {k, k + shape_.zdim}};
+          multiply(space, x, slab);
+          take(slab, y_);
+        }
+      }
+    }
+  }
+
+ private:
+  void multiply(const ExecutionSpace& space, const Field<Scalar>& x, const Box& slab) const;
+
+  ColumnStencil<Scalar> a_;
+  Extents shape_;
+  Csr<double> matrix_;
+  Vector<double> x_;
+  Vector<double> y_;
+};
+
+}  // namespace stencilcg

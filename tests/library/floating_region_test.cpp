@@ -1,0 +1,148 @@
+#include "stencilcg/sparse/floating_region.hpp"
+
+#include <functional>
+#include <random>
+
+#include "support/backend.hpp"
+#include "support/solve.hpp"
+
+namespace stencilcg::test {
+namespace {
+
+/// A column's conductance toward a side.
+using Conductance = std::function<double(Index i, Index j, Slot side)>;
+
+Cell beside(const Cell& cell, int side) {
+  constexpr Index along_i[] = {0, 0, 1, -1};
+  constexpr Index along_j[] = {-1, 1, 0, 0};
+  return {cell.i + along_i[side], cell.j + along_j[side], cell.k};
+}
+
+bool lies_in(const Extents& grid, const Cell& cell) {
+  return cell.i >= 0 && cell.i < grid.height && cell.j >= 0 && cell.j < grid.width;
+}
+
+/// Layers with zero row sums, and no flow through any face.
+Operator sealed(const Extents& grid, const Conductance& conductance) {
+  Operator a = uniform(grid, {});
+  for (Index column = 0; column < grid.columns(); ++column) {
+    const Cell cell{column / grid.width, column % grid.width, 0};
+    for (const Slot side : {west, east, south, north}) {
+      if (!lies_in(grid, beside(cell, side))) continue;
+      a.columns[column][side] = -conductance(cell.i, cell.j, side);
+      a.columns[column][centre] -= a.columns[column][side];
+    }
+  }
+  return a;
+}
+
+Operator sealed(const Extents& grid) {
+  return sealed(grid, [](Index, Index, Slot) { return 0.1; });
+}
+
+/// One path that runs along every row, from column (0, 0).
+Operator serpentine(const Extents& grid) {
+  return sealed(grid, [&](Index i, Index j, Slot side) {
+    const Index upper_row = side == north ? i - 1 : i;
+    return side == west || side == east || j == (upper_row % 2 == 0 ? grid.width - 1 : 0) ? 1 : 0;
+  });
+}
+
+/// The first cell that no chain of couplings links to a `held` one, by sweeps to a standstill.
+std::optional<Cell> first_unheld(const Operator& a, std::vector<bool> held) {
+  const auto [height, width, zdim] = a.grid;
+  const auto number = [&](const Cell& c) { return (c.i * a.grid.width + c.j) * a.grid.zdim + c.k; };
+  std::vector<Cell> cells;
+  for (Index n = 0; n < a.grid.cells(); ++n)
+    cells.push_back({n / width % height, n % width, n / width / height});
+  const auto now_held = [&](const Cell& cell) {
+    for (const Slot side : {west, east, south, north}) {
+      const bool coupled = a.columns[cell.i * a.grid.width + cell.j][side] != 0;
+      if (coupled && held[number(beside(cell, side))]) held[number(cell)] = true;
+    }
+    return static_cast<bool>(held[number(cell)]);
+  };
+  while (std::erase_if(cells, now_held) > 0) {
+  }
+  return cells.empty() ? std::nullopt : std::optional(cells.front());
+}
+
+template <class Scalar>
+struct Floating : testing::Test {
+  static std::optional<Cell> in(const Operator& a) {
+    return find_floating_cell(ExecutionSpace(), to_stencil<Scalar>(a));
+  }
+};
+TYPED_TEST_SUITE(Floating, Precisions);
+
+TYPED_TEST(Floating, NeedsOnlyOneAnchorAnywhere) {
+  const Extents grid{6, 7, 3};
+  EXPECT_EQ(this->in(sealed(grid)), (Cell{0, 0, 0}));
+  for (Index column = 0; column < grid.columns(); ++column) {
+    Operator shifted = sealed(grid);
+    shifted.columns[column][centre] *= 1 + 8 * std::numeric_limits<TypeParam>::epsilon();
+    EXPECT_EQ(this->in(shifted), std::nullopt) << column;
+    Operator tied_along_k = sealed(grid);
+    tied_along_k.columns[column][top] = tied_along_k.columns[column][bottom] = -1e-30;
+    EXPECT_EQ(this->in(tied_along_k), std::nullopt) << column;
+  }
+}
+
+TYPED_TEST(Floating, TellsADirichletFaceFromAnInsulatedOne) {
+  for (const double coupling : {1.0, 1e-30}) {
+    Operator dirichlet = sealed({5, 4, 1});
+    dirichlet.at(2, 3)[east] = -coupling;
+    dirichlet.at(2, 3)[centre] += coupling;
+    EXPECT_EQ(this->in(dirichlet), std::nullopt) << coupling;
+  }
+  // A centre that leaves out the coupling to a face insulates it.
+  Operator insulated = sealed({5, 4, 1});
+  insulated.at(2, 3)[east] = insulated.at(2, 2)[top] = -1;
+  EXPECT_EQ(this->in(insulated), (Cell{0, 0, 0}));
+}
+
+TYPED_TEST(Floating, FollowsALongPathToItsEnd) {
+  Operator a = serpentine({301, 200, 2});
+  a.at(0, 0)[centre] += 1;
+  EXPECT_EQ(this->in(a), std::nullopt);
+  // Row 299 runs westward.
+  a.at(299, 1)[west] = a.at(299, 0)[east] = 0;
+  a.at(299, 1)[centre] = a.at(299, 0)[centre] = 1;
+  EXPECT_EQ(this->in(a), (Cell{299, 0, 0}));
+}
+
+TYPED_TEST(Floating, AgreesWithPlainSweepsOnOneWayCouplings) {
+  int singular = 0;
+  constexpr int trials = 150;
+  for (int seed = 0; seed < trials; ++seed) {
+    std::mt19937 random(seed);
+    const auto below = [&](int end) { return static_cast<int>(random() % end); };
+    const Extents grid{1 + below(20), 1 + below(20), 1 + below(2)};
+    const int open = 60 + below(41);
+    Operator a = sealed(
+        grid, [&](Index, Index, Slot) { return below(100) < open ? 0.1 * (1 + below(99)) : 0; });
+    const int anchor_in = 1 << below(8);
+    std::vector<bool> held(grid.cells());
+    for (Index column = 0; column < grid.columns(); ++column) {
+      if (below(anchor_in) != 0) continue;
+      a.columns[column][centre] += 1;
+      std::fill_n(held.begin() + column * grid.zdim, grid.zdim, true);
+    }
+    const auto expected = first_unheld(a, held);
+    singular += expected ? 1 : 0;
+    EXPECT_EQ(this->in(a), expected) << "seed " << seed;
+  }
+  EXPECT_NEAR(singular, trials / 2.0, trials / 3.0);
+}
+
+TEST(FloatingRegion, IsRefusedUnlessTheCallerAcceptsIt) {
+  const Operator a = sealed({5, 4, 3});
+  const Problem consistent{a, product(a, random_values(60, 1))};
+  Settings settings{.method = {false, Control::device, Preconditioner::none}, .validate = true};
+  EXPECT_THROW(solve(consistent, settings), InputError);
+  settings.refuse_floating = false;
+  EXPECT_EQ(solve(consistent, settings).status, Status::converged);
+}
+
+}  // namespace
+}  // namespace stencilcg::test
