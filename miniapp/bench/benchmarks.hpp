@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "miniapp/bench/timed/memory.hpp"
+#include "miniapp/bench/timed/products.hpp"
 #include "miniapp/bench/timed/solvers.hpp"
 
 namespace stencilcg::miniapp {
@@ -46,6 +47,15 @@ struct SolveBenchmark {
   Index max_iterations = SolverOptions{}.max_iterations;
 };
 
+struct SpmvBenchmark {
+  std::vector<Extents> grids{{128, 128, 128}};
+  std::vector<Precision> precisions{Precision::f64};
+  std::vector<MaskPattern> patterns{MaskPattern::blocks, MaskPattern::random};
+  std::vector<double> densities{1, 0.5, 0.1, 0.01};
+  std::vector<MaskStrategy> strategies{MaskStrategy::automatic};
+  Index array_mib = default_array_mib;
+};
+
 struct CholeskyBenchmark {
   Index size = 4096;
   std::optional<int> tile_size;
@@ -55,5 +65,6 @@ void run_benchmark(const CholeskyBenchmark& options, Session& session);
 void run_benchmark(const MemoryBenchmark& options, Session& session);
 void run_benchmark(const CgBenchmark& options, Session& session);
 void run_benchmark(const SolveBenchmark& options, Session& session);
+void run_benchmark(const SpmvBenchmark& options, Session& session);
 
 }  // namespace stencilcg::miniapp

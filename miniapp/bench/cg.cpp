@@ -1,10 +1,8 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <iostream>
-
 #include "miniapp/bench/benchmarks.hpp"
 #include "miniapp/bench/cases.hpp"
+#include "miniapp/bench/copy_bandwidth.hpp"
 #include "miniapp/bench/session.hpp"
 
 namespace stencilcg::miniapp {
@@ -22,19 +20,6 @@ void validate(Systems systems, Session& session) {
     session.report["full_validation"].push_back(
         case_json(job, {{"validation", session.judge(checks)}}));
   }
-}
-
-/// Returns the GB/s of the fastest way to copy.
-double measure_copy(Index array_mib, Session& session) {
-  const std::vector<Measurement> copies = time_copies(array_mib * mebibyte, {.count = 7});
-  const Measurement& best = *std::ranges::max_element(copies, {}, &Measurement::gb_per_s);
-  std::cout << fmt::format("\nCopy bandwidth: {} GB/s, by {} of {} MiB\n", figure(best.gb_per_s()),
-                           best.name, array_mib);
-  session.report["copy"] = {{"name", best.name},
-                            {"array_bytes", array_mib * mebibyte},
-                            {"gb_per_s", best.gb_per_s()},
-                            {"validation", session.judge({best.check()})}};
-  return best.gb_per_s();
 }
 
 Table rate_table(bool csr) {

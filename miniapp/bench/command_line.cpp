@@ -2,10 +2,18 @@
 
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
 #include <memory>
+
+// GCC 12 imagines an overlap when it inlines "[" + std::string into CLI11's formatter.
+#pragma GCC diagnostic push
+#if __GNUC__ == 12
+#pragma GCC diagnostic ignored "-Wrestrict"
+#endif
+#include <CLI/CLI.hpp>
+#pragma GCC diagnostic pop
 
 #include "miniapp/bench/benchmarks.hpp"
 #include "stencilcg/grid/input_error.hpp"
@@ -83,13 +91,17 @@ void add_choices(CLI::App& app, const std::string& flag, std::vector<Enum>& chos
                  const std::string& help, const std::vector<Enum>& allowed = every<Enum>()) {
   add_list(app, flag, chosen, named<Enum>, help)
       ->check(CLI::IsMember(name_list(allowed)))
-      ->default_str(name_list(chosen).front());
+      ->default_str(fmt::format("{}", fmt::join(name_list(chosen), ",")));
+}
+
+void add_sizes(CLI::App& app, std::vector<Extents>& grids) {
+  add_list(app, "--size", grids, parse_size, "Grids")
+      ->type_name("N|HxWxZ")
+      ->default_str(std::to_string(grids.front().zdim));
 }
 
 void add_systems(CLI::App& app, Systems& systems, const std::vector<Preconditioner>& allowed) {
-  add_list(app, "--size", systems.grids, parse_size, "Grids")
-      ->type_name("N|HxWxZ")
-      ->default_str(std::to_string(systems.grids.front().zdim));
+  add_sizes(app, systems.grids);
   add_choices(app, "--precision", systems.precisions, "Precisions");
   add_list(app, "--problem", systems.problems, std::identity{}, "Operators")
       ->check(CLI::IsMember(problem_names()))
@@ -127,6 +139,18 @@ void add_options(CLI::App& app, SolveBenchmark& options) {
   add_number(app, "--max-iterations", options.max_iterations, 1, 1e9, "The most in one solve");
 }
 
+void add_options(CLI::App& app, SpmvBenchmark& options) {
+  add_sizes(app, options.grids);
+  add_choices(app, "--precision", options.precisions, "Precisions");
+  add_choices(app, "--mask", options.patterns, "Where the selected rows lie");
+  const auto parse = [](const std::string& text) { return std::strtod(text.c_str(), nullptr); };
+  add_list(app, "--density", options.densities, parse, "Shares of the rows that a mask selects")
+      ->check(between(0, 1))
+      ->default_str(fmt::format("{}", fmt::join(options.densities, ",")));
+  add_choices(app, "--strategy", options.strategies, "Strategies of the masked product");
+  add_array_size(app, options.array_mib);
+}
+
 void add_options(CLI::App& app, CholeskyBenchmark& options) {
   add_number(app, "--size", options.size, 1, 1e7, "Rows of the matrix");
   app.add_option("--tile", options.tile_size, "Rows of a tile; by default, to suit the back end")
@@ -161,6 +185,7 @@ CLI::App* add_bench(CLI::App& app, BenchCommand& command) {
   CLI::App* bench = app.add_subcommand("bench", "Run a benchmark")->require_subcommand(1);
   add_benchmark<CgBenchmark>(*bench, command, "cg", "Rate an iteration of conjugate gradients");
   add_benchmark<SolveBenchmark>(*bench, command, "solve", "Time whole solves, with their set-up");
+  add_benchmark<SpmvBenchmark>(*bench, command, "spmv", "Time a product in each format");
   add_benchmark<MemoryBenchmark>(*bench, command, "memory", "Measure bandwidths and latencies");
   add_benchmark<CholeskyBenchmark>(*bench, command, "cholesky",
                                    "Time a dense factorisation against LAPACK's");

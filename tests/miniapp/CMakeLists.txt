@@ -10,6 +10,7 @@ add_executable(
   compare_test.cpp
   deck_test.cpp
   field_test.cpp
+  format_test.cpp
   input_test.cpp
   main.cpp
   memory_test.cpp
@@ -42,5 +43,5 @@ if(MPI_FOUND)
     NAME miniapp.Mpi
     COMMAND miniapp_tests $<TARGET_FILE:stencilcg_program> --gtest_filter=Mpi.*
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(miniapp.Mpi PROPERTIES ENVIRONMENT "${mpi_environment}" PROCESSORS 4 DISABLED ON)
+  set_tests_properties(miniapp.Mpi PROPERTIES ENVIRONMENT "${mpi_environment}" PROCESSORS 4)
 endif()

@@ -56,6 +56,16 @@ TEST_F(Mpi, SolvesAsOneProcessDoes) {
   }
 }
 
+TEST_F(Mpi, ValidatesEachFormatFully) {
+  use_ranks(3);
+  for (const std::string format : {"stencil", "csr", "ell"}) {
+    const auto report = solve("input/sparse.toml -m 13 -n 11 -k 5 --set solver.format=" + format);
+    EXPECT_EQ(report["validation"]["checks"]["reference_cg"]["passed"], true);
+  }
+  const Finished finished = run("bench spmv --size 9x20x33 1x1x5 --repeats 1 --array-mib 1");
+  EXPECT_EQ(finished.status, 0) << finished.out << finished.err;
+}
+
 TEST_F(Mpi, WritesTheSameBytesOnAnyRanks) {
   write("x0.npy", npy_of("(4, 3, 2)", rising(24)));
   for (const char* options : {"--set problem.x0=x0.npy", "-m 1 -n 1 -k 50 --set problem.x0=k"}) {
@@ -78,6 +88,8 @@ TEST_F(Mpi, EndsAllRanksWithOneMessage) {
   expect_one_message("solve deck.toml --set problem.rhs=b.npy", "(3, 2, 1) is nan");
   expect_one_message("solve deck.toml --set operator.conductivity=3-i", "column (3, 0)");
   expect_one_message("solve deck.toml --set solver.method=cholesky", "needs one rank");
+  expect_one_message(R"(solve deck.toml --set 'operator.stencil=[0,0,0,0,0,0,"3-i"]')",
+                     "cell (3, 0, 0)");
   expect_one_message("solve missing.toml", "missing.toml");
 }
 
