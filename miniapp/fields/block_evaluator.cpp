@@ -152,13 +152,17 @@ void BlockEvaluator::count(Term& term) const {
 
 void BlockEvaluator::stretch(Term& term) const {
   const std::vector<double>& source = terms_[term.operands.front()].values;
+  if (source.size() == 1) {
+    std::ranges::fill(term.values, source.front());
+    return;
+  }
   const Index levels = term.held.levels.count;
   for (Index column = 0; column < term.held.columns.count; ++column) {
     double* const target = &term.values[column * levels];
     if (term.varies.levels) {
       std::ranges::copy(source, target);
     } else {
-      std::fill_n(target, levels, source[term.varies.columns ? column : 0]);
+      std::fill_n(target, levels, source[column]);
     }
   }
 }
