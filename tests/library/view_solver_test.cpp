@@ -1,6 +1,6 @@
 // The library as a simulation code calls it. CTest also runs these on several counts of ranks.
 
-#include <cmath>
+#include <algorithm>
 
 #include "stencilcg/stencilcg.hpp"
 #include "support/backend.hpp"
@@ -40,9 +40,8 @@ double own_error(const Grid& grid, const View& view, const Values& whole) {
 }
 
 template <class BView, class XView>
-void expect_the_known_solution(const Extents& extents) {
+void expect_the_known_solution(const Extents& extents, const ExecutionSpace& space = {}) {
   SCOPED_TRACE(extents);
-  const ExecutionSpace space;
   const Grid grid(extents, world());
   const Operator a = random_definite(extents, 1);
   Values coefficients;
@@ -68,6 +67,16 @@ TEST(Views, OfEitherLayoutAreSolved) {
     expect_the_known_solution<Right, Left>(extents);
   }
 }
+
+#if KOKKOS_VERSION >= 40000
+TEST(Views, AreSolvedOnTheCallersInstance) {
+  // Another stream on a GPU; on a CPU, half of the threads.
+  const std::vector<int> weights(std::min(ExecutionSpace().concurrency(), 2), 1);
+  for (const auto& space : Kokkos::Experimental::partition_space(ExecutionSpace(), weights)) {
+    expect_the_known_solution<Left, Left>({40, 35, 33}, space);
+  }
+}
+#endif
 
 TEST(Views, MayBeTheInsideOfLargerOnesAndBothBAndX) {
   const ExecutionSpace space;
