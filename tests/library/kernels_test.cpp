@@ -8,7 +8,7 @@
 #include "stencilcg/grid/vector_operations.hpp"
 #include "stencilcg/operators/boundary.hpp"
 #include "stencilcg/preconditioners/jacobi.hpp"
-#include "stencilcg/sparse/algebra.hpp"
+#include "stencilcg/sparse/kokkos_kernels/algebra.hpp"
 #include "support/backend.hpp"
 #include "support/shapes.hpp"
 

@@ -1,6 +1,6 @@
 #include "stencilcg/sparse/csr_operator.hpp"
 
-#include "stencilcg/sparse/algebra.hpp"
+#include "stencilcg/sparse/kokkos_kernels/algebra.hpp"
 
 namespace stencilcg {
 

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "stencilcg/sparse/csr.hpp"
+#include "stencilcg/grid/layout.hpp"
+#include "stencilcg/sparse/arrays.hpp"
 
 namespace stencilcg::detail {
 

@@ -1,7 +1,7 @@
 #include "stencilcg/sparse/vector.hpp"
 
 #include "stencilcg/grid/scaled_norm.hpp"
-#include "stencilcg/sparse/algebra.hpp"
+#include "stencilcg/sparse/kokkos_kernels/algebra.hpp"
 
 namespace stencilcg {
 namespace {

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "stencilcg/grid/noise.hpp"
-#include "stencilcg/sparse/algebra.hpp"
+#include "stencilcg/sparse/kokkos_kernels/algebra.hpp"
 
 namespace stencilcg {
 namespace {

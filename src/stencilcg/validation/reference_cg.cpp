@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "stencilcg/sparse/algebra.hpp"
+#include "stencilcg/sparse/kokkos_kernels/algebra.hpp"
 
 namespace stencilcg {
 namespace {

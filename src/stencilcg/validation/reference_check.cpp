@@ -4,7 +4,7 @@
 
 #include "stencilcg/grid/noise.hpp"
 #include "stencilcg/grid/vector_operations.hpp"
-#include "stencilcg/sparse/algebra.hpp"
+#include "stencilcg/sparse/kokkos_kernels/algebra.hpp"
 #include "stencilcg/validation/reference_cg.hpp"
 #include "stencilcg/validation/solver_checks.hpp"
 

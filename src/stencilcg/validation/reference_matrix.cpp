@@ -1,7 +1,7 @@
 #include "stencilcg/validation/reference_matrix.hpp"
 
 #include "stencilcg/grid/allocation.hpp"
-#include "stencilcg/sparse/algebra.hpp"
+#include "stencilcg/sparse/kokkos_kernels/algebra.hpp"
 
 namespace stencilcg {
 

@@ -1,38 +1,63 @@
 #include "stencilcg/validation/slab_product.hpp"
 
 #include "stencilcg/grid/allocation.hpp"
-#include "stencilcg/sparse/algebra.hpp"
+#include "stencilcg/sparse/kokkos_kernels/algebra.hpp"
 #include "stencilcg/sparse/stencil_rows.hpp"
 
 namespace stencilcg {
 namespace {
 
-/// A slab takes about 110 bytes a cell. It stays in the caches of a CPU's cores, and is long enough
-/// to hide a GPU's launches. Near-cubes have the fewest neighbours; k is longer, being contiguous.
+/// A slab's columns consist of equal runs, few enough to be fast and many enough for the threads.
+Index run_length(Index zdim) {
+  constexpr Index longest = on_gpu ? 1 : 256;
+  return divide_up(zdim, divide_up(zdim, longest));
+}
+
+/// A slab stays in the caches of a CPU's cores, and is long enough to hide a GPU's launches.
+/// Near-cubes have the fewest neighbours; k is longer, being contiguous.
 Extents slab_shape(const ExecutionSpace& space, const Extents& part) {
   Extents slab{std::max<Index>(part.height, 1), std::max<Index>(part.width, 1), part.zdim};
-  const Index most_cells = on_gpu ? 1 << 20 : Index{4096} * space.concurrency();
+  const Index most_cells = on_gpu ? 1 << 20 : Index{8192} * space.concurrency();
   while (slab.cells() > most_cells) {
     Index& across = slab.height >= slab.width ? slab.height : slab.width;
-    Index& longest = slab.zdim > 8 * across ? slab.zdim : across;
+    Index& longest = slab.zdim > 32 * across ? slab.zdim : across;
     longest = divide_up(longest, 2);
   }
+  const Index run = run_length(slab.zdim);
+  slab.zdim = divide_up(slab.zdim, run) * run;
   return slab;
 }
 
-/// A matrix of zeros with a full row for each cell of `slab`.
-Csr<double> full_rows(const ExecutionSpace& space, const Box& slab) {
-  const Box columns = slab.grown();
-  const Index rows = slab.cells();
+/// The copies of x that a slab multiplies, one after the other: the slab one cell lower, the slab
+/// with the columns around it, and the slab one cell higher. Thus each neighbour of a run is a run.
+struct Copies {
+  Box slab;
+  Box level{slab.grown().i, slab.grown().j, slab.k};
+
+  [[nodiscard]] constexpr Index cells() const { return 2 * slab.cells() + level.cells(); }
+
+  /// Where the value `step` cells above `cell` lies.
+  [[nodiscard]] constexpr Index place(const Cell& cell, Index step) const {
+    if (step == 0) return slab.cells() + level.number(cell);
+    return (step < 0 ? 0 : slab.cells() + level.cells()) + slab.number(cell);
+  }
+};
+
+/// A matrix of zeros with a full row for each run of `slab`.
+Csr<double> full_rows(const ExecutionSpace& space, const Box& slab, Index run) {
+  const Copies copies{slab};
+  const Index rows = slab.cells() / run;
   auto matrix = Csr<double>::with_room(rows, rows);
-  matrix.column_count = static_cast<int>(columns.cells());
+  matrix.column_count = static_cast<int>(copies.cells() / run);
   Kokkos::parallel_for(
       "stencilcg::slab::indices", RangePolicy(space, 0, rows + 1), KOKKOS_LAMBDA(int row) {
         matrix.offsets(row) = full_row * row;
         if (row == rows) return;
-        const Cell cell = slab.cell(row);
+        const Cell first = slab.cell(row * run);
         for (int n = 0; n < full_row; ++n) {
-          matrix.indices(full_row * row + n) = columns.number(entry_cell(cell, n));
+          const Cell other = entry_cell(first, n);
+          matrix.indices(full_row * row + n) =
+              static_cast<int>(copies.place({other.i, other.j, first.k}, other.k - first.k) / run);
           matrix.values(full_row * row + n) = 0;
         }
       });
@@ -41,15 +66,31 @@ Csr<double> full_rows(const ExecutionSpace& space, const Box& slab) {
 
 template <class Scalar>
 void fill_values(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Box& slab,
-                 double* values) {
+                 Index run, double* values) {
   const auto columns = a.columns();
+  const Box runs{slab.i, slab.j, {0, slab.k.size() / run}};
   for_each_segment(
-      space, "stencilcg::slab::values", slab & Box::whole(a.extents()),
+      space, "stencilcg::slab::values", runs & Box::whole(a.extents()),
       KOKKOS_LAMBDA(Index i, Index j, Interval k) {
         const auto stencil = stencil_cast<double>(columns(i, j).stencil);
-        double* row = values + full_row * slab.number({i, j, k.begin});
+        double* row = values + full_row * runs.number({i, j, k.begin});
         for (Index left = k.size(); left > 0; --left, row += full_row) {
           for (int n = 0; n < full_row; ++n) row[n] = entry_value(stencil, n);
+        }
+      });
+}
+
+template <class Scalar>
+void fill_copies(const ExecutionSpace& space, const Field<Scalar>& x, const Box& slab, double* to) {
+  const Copies copies{slab};
+  const CellReader<Scalar> reader(x);
+  for_each_segment(
+      space, "stencilcg::slab::x", copies.level & Box::whole(x.extents()).grown(),
+      KOKKOS_LAMBDA(Index i, Index j, Interval k) {
+        const Cell first{i, j, k.begin};
+        const int steps = slab.holds(first) ? 1 : 0;
+        for (int step = -steps; step <= steps; ++step) {
+          reader.copy(i, j, {k.begin + step, k.end + step}, to + copies.place(first, step));
         }
       });
 }
@@ -60,16 +101,17 @@ template <class Scalar>
 SlabProduct<Scalar>::SlabProduct(const ExecutionSpace& space, const ColumnStencil<Scalar>& a)
     : a_(a),
       shape_(slab_shape(space, a.extents())),
-      matrix_(full_rows(space, Box::whole(shape_))),
-      x_(allocate_zeros<Vector<double>>(space, "stencilcg::slab::x", matrix_.column_count)),
-      y_(allocate<Vector<double>>("stencilcg::slab::y", matrix_.row_count())) {}
+      run_(run_length(shape_.zdim)),
+      matrix_(full_rows(space, Box::whole(shape_), run_)),
+      x_(allocate_zeros<Vector<double>>(space, "stencilcg::slab::x", matrix_.column_count * run_)),
+      y_(allocate<Vector<double>>("stencilcg::slab::y", shape_.cells())) {}
 
 template <class Scalar>
 void SlabProduct<Scalar>::multiply(const ExecutionSpace& space, const Field<Scalar>& x,
                                    const Box& slab) const {
-  if (slab.k.begin == 0) fill_values(space, a_, slab, matrix_.values.data());
-  gather(space, x, (slab & Box::whole(a_.extents())).grown(), slab.grown(), x_);
-  spmv(space, 1, matrix_, x_, 0, y_);
+  if (slab.k.begin == 0) fill_values(space, a_, slab, run_, matrix_.values.data());
+  fill_copies(space, x, slab, x_.data());
+  spmv_interleaved(space, matrix_, run_, x_, y_);
 }
 
 template class SlabProduct<float>;

@@ -6,8 +6,9 @@ namespace stencilcg {
 
 /// The CSR product of an operator in f64, a slab of cells at a time.
 ///
-/// All slabs have one shape, and x is copied with a margin that is zero outside the grid. So every
-/// row is full and the indices are assembled once; the values change only with a slab's columns.
+/// All slabs have one shape, and x is copied with zeros outside the grid. So every row is full and
+/// the indices are assembled once. The cells of a column share their values too, so on a CPU one
+/// row serves a whole run of them, each as a vector of its own.
 template <class Scalar>
 class SlabProduct {
  public:
@@ -35,6 +36,7 @@ class SlabProduct {
 
   ColumnStencil<Scalar> a_;
   Extents shape_;
+  Index run_;  ///< the cells that share a row
   Csr<double> matrix_;
   Vector<double> x_;
   Vector<double> y_;
