@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 #include "stencilcg/grid/input_error.hpp"
@@ -13,29 +14,29 @@ namespace {
 void with_operator(mu::ECmdCode code, const auto& use) {
   switch (code) {
     case mu::cmLE:
-      return use([](double a, double b) { return a <= b ? 1.0 : 0.0; });
+      return use(std::less_equal<double>());
     case mu::cmGE:
-      return use([](double a, double b) { return a >= b ? 1.0 : 0.0; });
+      return use(std::greater_equal<double>());
     case mu::cmNEQ:
-      return use([](double a, double b) { return a != b ? 1.0 : 0.0; });
+      return use(std::not_equal_to<double>());
     case mu::cmEQ:
-      return use([](double a, double b) { return a == b ? 1.0 : 0.0; });
+      return use(std::equal_to<double>());
     case mu::cmLT:
-      return use([](double a, double b) { return a < b ? 1.0 : 0.0; });
+      return use(std::less<double>());
     case mu::cmGT:
-      return use([](double a, double b) { return a > b ? 1.0 : 0.0; });
+      return use(std::greater<double>());
     case mu::cmLAND:
-      return use([](double a, double b) { return a != 0 && b != 0 ? 1.0 : 0.0; });
+      return use(std::logical_and<double>());
     case mu::cmLOR:
-      return use([](double a, double b) { return a != 0 || b != 0 ? 1.0 : 0.0; });
+      return use(std::logical_or<double>());
     case mu::cmADD:
-      return use([](double a, double b) { return a + b; });
+      return use(std::plus<double>());
     case mu::cmSUB:
-      return use([](double a, double b) { return a - b; });
+      return use(std::minus<double>());
     case mu::cmMUL:
-      return use([](double a, double b) { return a * b; });
+      return use(std::multiplies<double>());
     case mu::cmDIV:
-      return use([](double a, double b) { return a / b; });
+      return use(std::divides<double>());
     default:
       return use([](double a, double b) { return std::pow(a, b); });
   }

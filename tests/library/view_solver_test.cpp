@@ -16,7 +16,7 @@ using Right = Kokkos::View<double***, Kokkos::LayoutRight>;
 template <class View>
 View own_view(const Grid& grid, Index depth, const Values& whole) {
   const Patch& part = grid.part();
-  const View view("own", part.i.size(), part.j.size(), depth);
+  View view("own", part.i.size(), part.j.size(), depth);
   const auto host = Kokkos::create_mirror_view(view);
   for (Index n = 0; n < part.columns(); ++n) {
     const auto [i, j] = part.column(n);
@@ -170,6 +170,9 @@ TEST(Views, AreSolvedWithNoAllocationOrHostCopy) {
     if (method.f32) continue;
     expect_no_allocation_or_copy(
         {40, 35, 12}, {.preconditioner = method.preconditioner, .control = method.control});
+  }
+  for (const Format format : {Format::csr, Format::ell}) {
+    expect_no_allocation_or_copy({40, 35, 12}, {.format = format});
   }
   if (world().alone()) expect_no_allocation_or_copy({9, 8, 7}, {stencilcg::Method::cholesky});
 }

@@ -100,8 +100,8 @@ class Subdirectory(Outside):
 
         clone = self.folder / "clone"
         example = origin / "examples/heat"
-        unneeded = "CLI11 fmt GTest muparser nlohmann_json Python3 rapidcheck tomlplusplus".split()
-        options = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in unneeded]
+        unneeded = "CLI11 fmt GTest muparser nlohmann_json Python3 rapidcheck tomlplusplus"
+        options = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in unneeded.split()]
         options += [f"-DSTENCILCG_CLONE={clone}", f"-DKokkos_DIR={KOKKOS_DIR}"]
         sources = self.configure(example, *options)
         heat = sources.pop(example / "heat.cpp")
