@@ -34,6 +34,8 @@ const Communicator& world() { return all_ranks(); }
 
 Launch::Launch() {
   if (launched_rank() == nullptr) return;
+  // This part of Open MPI 4, which nothing here needs, crashes on paths of over 230 bytes.
+  setenv("OMPI_MCA_sharedfp", "^lockedfile", 0);
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   all_ranks() = mpi_communicator(MPI_COMM_WORLD);

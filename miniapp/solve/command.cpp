@@ -24,11 +24,13 @@ Outcome run_watched(const Deck& deck) {
   });
 }
 
-/// Starting MPI takes about as long as one core needs to solve this many cells.
 Index useful_ranks(const Deck& deck) {
-  constexpr Index cells_per_rank = Index{1} << 22;
-  if (!has_mpi() || deck.solver.method == Method::cholesky) return 1;
-  return std::clamp<Index>(deck.grid.cells() / cells_per_rank, 1, deck.grid.columns());
+  // Starting MPI takes about as long as one core needs to solve the first number of cells.
+  constexpr Index least_cells = Index{1} << 22;
+  constexpr Index cells_per_rank = Index{1} << 18;
+  const Index cells = deck.grid.cells();
+  if (!has_mpi() || deck.solver.method == Method::cholesky || cells < least_cells) return 1;
+  return std::min(cells / cells_per_rank, deck.grid.columns());
 }
 
 }  // namespace

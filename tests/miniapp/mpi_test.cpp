@@ -127,6 +127,22 @@ TEST_F(Mpi, StopsCleanlyOnASignalToOneRankAndGoesOnWithOthers) {
   EXPECT_NEAR(start_norm / stop_norm, 1, 1e-9);
 }
 
+TEST_F(Mpi, WritesToALongPath) {
+  const std::string folder = std::string(240, 'a') + " é:";
+  std::filesystem::create_directory(path(folder));
+  use_ranks(2);
+  EXPECT_EQ(run("solve deck.toml --set 'output.solution=" + folder + "/x.npy'").status, 0);
+  EXPECT_EQ(read_array(folder + "/x.npy").size(), 24);
+}
+
+TEST_F(Mpi, IsWorthStartingForLargeDecksThatCanBeDivided) {
+  const std::string count = "solve deck.toml --count-ranks ";
+  EXPECT_EQ(run(count).out, "1\n");
+  EXPECT_GT(std::stoi(run(count + "-m 256 -n 256 -k 256").out), 16);
+  EXPECT_EQ(run(count + "-m 1 -n 3 -k 1e7").out, "3\n");
+  EXPECT_EQ(run(count + "-m 1e7 --set solver.method=cholesky").out, "1\n");
+}
+
 TEST_F(Mpi, RunsBenchmarks) {
   use_ranks(3);
   const Finished finished = run("bench solve --size 20 --problem jump --repeats 1 --seconds 0.01");

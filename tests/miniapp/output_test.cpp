@@ -58,7 +58,7 @@ TEST_F(Outputs, OfAnInterruptedRunLetItGoOn) {
   const std::string options =
       " -m 99 -n 99 -k 9 --set solver.preconditioner=none --set solver.require_convergence=false";
   ASSERT_EQ(mkfifo(path("pipe").c_str(), S_IRWXU), 0);
-  for (const int signal : {SIGINT, SIGTERM}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) {
     const pid_t process =
         start("solve pipe --set output.report=r.json --set output.solution=x0.npy" + options);
     // Opening the pipe waits for the program, which then waits for its deck: no race remains.
