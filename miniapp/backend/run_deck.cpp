@@ -39,11 +39,11 @@ template <class Scalar>
 MemoryNeed memory_need(const Deck& deck, const Extents& part) {
   const double field = Field<Scalar>::bytes(part);
   const double coefficients = ColumnStencil<Scalar>::bytes(part);
-  double solving = 2 * field + Solver<Scalar>::bytes(part, deck.solver);
+  double solving = 2 * field + Solver<Scalar>::bytes(part, deck.solver, deck.fixed.has_value());
   if (deck.validate == Validation::full) {
     solving += field + full_validation_bytes<Scalar>(part, deck.solver.format);
   }
-  const double spectrum = deck.spectrum ? lanczos_bytes(part) : 0;
+  const double spectrum = deck.spectrum ? lanczos_bytes(part, deck.fixed.has_value()) : 0;
   // For a GPU, the host holds the coefficients and the conductivity for a while.
   const double staging = coefficients + static_cast<double>(part.columns()) * sizeof(double);
   return {coefficients + std::max(solving, spectrum), on_gpu ? staging : 0};
@@ -117,6 +117,7 @@ Outcome run_in(const Deck& deck, const Monitor& monitor) {
   outcome.planned_bytes = world().sum(need.backend);
   const ColumnStencil<Scalar> a = timed(space, "stencilcg::input", outcome.seconds.input,
                                         [&] { return load_operator<Scalar>(space, deck, grid); });
+  if (deck.spectrum && deck.solver.method == Method::bicgstab) require_spectrum(space, a);
   solve_and_write(space, deck, a, monitor, outcome);
   // By now the solve has given its memory back.
   if (deck.spectrum && outcome.result.status != Status::interrupted) {

@@ -29,6 +29,8 @@ struct Systems {
   std::vector<Preconditioner> preconditioners;
   std::vector<Precision> precisions{Precision::f64};
   Control control = Control::device;
+  Method method = Method::cg;
+  BenchmarkMask fixed = BenchmarkMask::none;
 
   /// Problems vary fastest. The solver's options that are not listed here have their defaults.
   [[nodiscard]] std::vector<Case> cases() const;

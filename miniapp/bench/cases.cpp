@@ -31,7 +31,8 @@ std::vector<Case> Systems::cases() const {
                            precision,
                            problem,
                            b,
-                           {.preconditioner = preconditioner, .control = control}});
+                           {.method = method, .preconditioner = preconditioner, .control = control},
+                           fixed});
           }
         }
       }
@@ -55,6 +56,8 @@ Json case_json(const Case& job, const Json& more) {
             {"precision", name_of(job.precision)},
             {"problem", job.problem},
             {"rhs", name_of(job.rhs)},
+            {"fixed", name_of(job.fixed)},
+            {"method", name_of(job.solver.method)},
             {"preconditioner", name_of(job.solver.preconditioner)},
             {"control", name_of(job.solver.control)}};
   json.update(more);

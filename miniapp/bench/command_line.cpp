@@ -100,6 +100,15 @@ void add_sizes(CLI::App& app, std::vector<Extents>& grids) {
       ->default_str(std::to_string(grids.front().zdim));
 }
 
+template <class Enum>
+void add_choice(CLI::App& app, const std::string& flag, Enum& chosen, const std::string& help,
+                const std::vector<Enum>& allowed = every<Enum>()) {
+  app.add_option_function<std::string>(
+         flag, [&chosen](const std::string& name) { chosen = named<Enum>(name); }, help)
+      ->check(CLI::IsMember(name_list(allowed)))
+      ->default_str(std::string(name_of(chosen)));
+}
+
 void add_systems(CLI::App& app, Systems& systems, const std::vector<Preconditioner>& allowed) {
   add_sizes(app, systems.grids);
   add_choices(app, "--precision", systems.precisions, "Precisions");
@@ -108,11 +117,9 @@ void add_systems(CLI::App& app, Systems& systems, const std::vector<Precondition
       ->default_str(systems.problems.size() == 1 ? systems.problems.front() : "all");
   add_choices(app, "--rhs", systems.rhs, "Right-hand sides");
   add_choices(app, "--preconditioner", systems.preconditioners, "Preconditioners", allowed);
-  app.add_option_function<std::string>(
-         "--control", [&](const std::string& name) { systems.control = named<Control>(name); },
-         "Where convergence is tested")
-      ->check(CLI::IsMember(name_list(every<Control>())))
-      ->default_str(std::string(name_of(systems.control)));
+  add_choice(app, "--control", systems.control, "Where convergence is tested");
+  add_choice(app, "--method", systems.method, "The method", {Method::cg, Method::bicgstab});
+  add_choice(app, "--fixed", systems.fixed, "Electrodes whose cells are fixed");
 }
 
 void add_array_size(CLI::App& app, Index& mib) {

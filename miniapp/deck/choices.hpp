@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "stencilcg/operators/benchmark_mask.hpp"
 #include "stencilcg/solvers/options.hpp"
 #include "stencilcg/solvers/result.hpp"
 #include "stencilcg/sparse/mask_strategy.hpp"
@@ -24,7 +25,7 @@ template <class Enum>
 using Names = std::vector<std::pair<std::string_view, Enum>>;
 
 inline Names<Method> names(Method /*type*/) {
-  return {{"cg", Method::cg}, {"cholesky", Method::cholesky}};
+  return {{"cg", Method::cg}, {"bicgstab", Method::bicgstab}, {"cholesky", Method::cholesky}};
 }
 
 inline Names<Format> names(Format /*type*/) {
@@ -33,10 +34,9 @@ inline Names<Format> names(Format /*type*/) {
 
 inline Names<Preconditioner> names(Preconditioner /*type*/) {
   return {
-      {"auto", Preconditioner::automatic},
-      {"none", Preconditioner::none},
-      {"jacobi", Preconditioner::jacobi},
-      {"modal", Preconditioner::modal},
+      {"auto", Preconditioner::automatic},      {"none", Preconditioner::none},
+      {"jacobi", Preconditioner::jacobi},       {"modal", Preconditioner::modal},
+      {"multigrid", Preconditioner::multigrid},
   };
 }
 
@@ -49,6 +49,12 @@ inline Names<MaskStrategy> names(MaskStrategy /*type*/) {
           {"thread", MaskStrategy::thread_per_row},
           {"lanes", MaskStrategy::lanes_per_row},
           {"compact", MaskStrategy::compaction}};
+}
+
+inline Names<BenchmarkMask> names(BenchmarkMask /*type*/) {
+  return {{"none", BenchmarkMask::none},
+          {"spheres", BenchmarkMask::spheres},
+          {"columns", BenchmarkMask::columns}};
 }
 
 inline Names<Precision> names(Precision /*type*/) {

@@ -41,6 +41,7 @@ struct Deck {
 
   FieldSpec rhs{1.0};
   FieldSpec x0{0.0};
+  std::optional<FieldSpec> fixed;
   std::array<double, 6> boundary{};  ///< in the stencil's order
 
   Precision precision = Precision::f64;
@@ -66,6 +67,7 @@ void for_each_key(DeckType& deck, const Visitor& visit) {
   visit("operator.conductivity", deck.conductivity);
   visit("problem.rhs", deck.rhs);
   visit("problem.x0", deck.x0);
+  visit("problem.fixed", deck.fixed);
   visit("boundary.west", deck.boundary[0]);
   visit("boundary.east", deck.boundary[1]);
   visit("boundary.south", deck.boundary[2]);

@@ -17,7 +17,6 @@ namespace {
 using Settings = std::map<std::string, Setting>;
 
 void require_known(const Setting& setting) {
-  if (setting.key == "problem.fixed") setting.refuse("is not available: cells cannot be fixed");
   std::vector<std::string> keys;
   const Deck defaults;
   for_each_key(defaults, [&](const char* key, const auto& /*member*/) { keys.emplace_back(key); });

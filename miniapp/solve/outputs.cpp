@@ -33,6 +33,7 @@ bool reads(const std::array<FieldSpec, stencil_size>& fields, const fs::path& fi
 bool defines_system(const Deck& deck, const fs::path& file) {
   const auto reads_file = [&](const auto& fields) { return reads(fields, file); };
   return same_file(deck.file, file) || reads_file(deck.rhs) ||
+         (deck.fixed && reads_file(*deck.fixed)) ||
          (deck.conductivity && reads_file(*deck.conductivity)) ||
          (deck.stencil && std::visit(reads_file, *deck.stencil));
 }

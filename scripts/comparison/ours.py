@@ -7,7 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from .processes import RunError, environment, output_lines
+from .processes import RunError, environment, launcher, output_lines
 from .results import Case, Timing
 
 Json = dict[str, Any]
@@ -19,13 +19,16 @@ def run_benchmark(options: Namespace, with_csr: bool) -> Json:
     """Returns the report, valid or not. The benchmark's own tables go to standard error."""
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder) / "report.json"
-        command = [options.program, "bench", options.mode, "--report", report]
+        command = [*(launcher(options) if options.mpi else []), options.program, "bench"]
+        command += ["solve"] if options.mode == "solve" else ["cg", "--method", options.mode]
+        command += ["--report", report]
         command += ["--size", *map(str, options.sizes), "--precision", *options.precisions]
         command += ["--problem", *options.problems, "--rhs", *options.rhs]
         command += ["--repeats", str(options.repeats), "--seconds", str(LEAST_SECONDS)]
         command += ["--csr"] if with_csr else []
         try:
-            for line in output_lines(command, environment(options.cores), options.timeout):
+            variables = environment(1 if options.mpi else options.cores)
+            for line in output_lines(command, variables, options.timeout):
                 print(line, end="", file=sys.stderr)
         except RunError:
             if not report.exists():

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .processes import Command, environment, output_lines
+from .processes import Command, environment, launcher, output_lines
 from .results import Case, Timing
 
 SOURCES = Path(__file__).resolve().parents[1] / "peers"
@@ -37,7 +37,7 @@ class Peer:
 
 PEERS = {
     "hypre": Peer("hypre_struct", "hypre", ("cg", "solve"), problems=("poisson", "jump", "aniso")),
-    "petsc": Peer("petsc_cg", "petsc", ("cg",)),
+    "petsc": Peer("petsc_cg", "petsc", ("cg", "bicgstab")),
     "jax": Peer("jax_cg.py", "jax", ("cg",), ("f32", "f64")),
     "cupy": Peer("cupy_cg.py", "cupy", ("cg",), ("f32", "f64")),
     "sine": Peer("cupy_sine.py", "cupy", ("solve",), timed="solve_s"),
@@ -76,10 +76,9 @@ def command_for(peer: Peer, options: Namespace, scratch: Path) -> Command:
     if not peer.uses_mpi:
         return [sys.executable, SOURCES / peer.driver, str(options.repeats)]
     program = options.drivers / peer.driver if options.drivers else build(peer, scratch)
-    command = [*shlex.split(options.mpirun), "-n", str(options.cores), program]
+    command = [*launcher(options), program]
     command.append(str(options.repeats))
-    if peer.package == "hypre":
-        command.append("cg" if options.mode == "cg" else "/".join(options.pfmg))
+    command.append("/".join(options.pfmg) if options.mode == "solve" else options.mode)
     return command
 
 

@@ -1,7 +1,9 @@
 """Runs stencilcg and the peers on equal terms."""
 
 import os
+import shlex
 import subprocess
+from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from threading import Timer
@@ -26,6 +28,11 @@ def environment(threads: int, libraries: Path | None = None) -> dict[str, str]:
         folders = [str(libraries), str(libraries / "lib"), variables.get("LD_LIBRARY_PATH")]
         variables["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
     return variables
+
+
+def launcher(options: Namespace) -> list[str]:
+    """What starts a program as one rank on each core."""
+    return [*shlex.split(options.mpirun), "-n", str(options.cores)]
 
 
 def output_lines(command: Command, variables: dict[str, str], timeout: float) -> Iterator[str]:

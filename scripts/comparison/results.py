@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 SOLVE_RTOL = 1e-8
+BICGSTAB_RESIDUAL = 0.1
 
 # How far the relative residuals of two right CGs may be apart: of themselves, and of |b|.
 CG_TOLERANCES = {"f32": (1e-2, 1e-4), "f64": (1e-6, 1e-13)}
@@ -46,6 +47,9 @@ class Row:
         if self.mode == "solve":
             # A peer stops on its own residual, which may be a little below the true one.
             return ours <= SOLVE_RTOL and theirs <= 2 * SOLVE_RTOL
+        if self.mode == "bicgstab":
+            # The shadow residuals differ, and so do the iterates.
+            return ours <= BICGSTAB_RESIDUAL and theirs <= BICGSTAB_RESIDUAL
         relative, absolute = CG_TOLERANCES[self.case.precision]
         return math.isclose(ours, theirs, rel_tol=relative, abs_tol=absolute)
 
@@ -55,7 +59,7 @@ def print_cells(*cells: object) -> None:
 
 
 def print_headings(mode: str) -> None:
-    unit = "µs" if mode == "cg" else "ms"
+    unit = "ms" if mode == "solve" else "µs"
     names = ["grid", "precision", "problem", "b", "peer", f"ours, {unit}", f"peer, {unit}", "ratio"]
     print_cells(*names, "iterations", "residuals", "agree")
     print_cells(*["---"] * 5, *["---:"] * 3, *["---"] * 3)
@@ -67,7 +71,7 @@ def figure(value: float) -> str:
 
 def print_row(row: Row) -> None:
     ours, theirs = row.ours, row.theirs
-    scale = 1e6 if row.mode == "cg" else 1e3
+    scale = 1e3 if row.mode == "solve" else 1e6
     print_cells(
         f"{row.case.n}³",
         *row.case[1:],

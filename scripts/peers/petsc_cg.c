@@ -1,8 +1,8 @@
 /* Times an iteration of PETSc's CG on the assembled Laplacian, and prints one line of JSON for each
  * case. It tries AIJ and SBAIJ storage, each with two reductions an iteration and with one, and
- * times the fastest.
+ * times the fastest. With bicgstab it times BCGS on AIJ.
  *
- * usage: petsc_cg REPEATS CASE...
+ * usage: petsc_cg REPEATS cg|bicgstab CASE...
  */
 #include <petscdmda.h>
 #include <petscksp.h>
@@ -55,17 +55,17 @@ typedef struct {
   char setting[32];
 } Solver;
 
-static Solver make_solver(Mat a, MatType type, PetscBool single_reduction, Vec b, Vec x) {
+static Solver make_solver(Mat a, MatType type, KSPType method, PetscBool single_reduction, Vec b, Vec x) {
   Solver solver = {.b = b, .x = x};
   PC preconditioner = NULL;
   KSPCreate(PETSC_COMM_WORLD, &solver.cg);
   KSPSetOperators(solver.cg, a, a);
-  KSPSetType(solver.cg, KSPCG);
+  KSPSetType(solver.cg, method);
   KSPCGUseSingleReduction(solver.cg, single_reduction);
   KSPGetPC(solver.cg, &preconditioner);
   PCSetType(preconditioner, PCNONE);
   /* Without a preconditioner this is |r|, and it costs no further reduction. */
-  KSPSetNormType(solver.cg, KSP_NORM_NATURAL);
+  if (strcmp(method, KSPCG) == 0) KSPSetNormType(solver.cg, KSP_NORM_NATURAL);
   snprintf(solver.setting, sizeof solver.setting, "%s%s", type,
            single_reduction ? ", single reduction" : "");
   return solver;
@@ -73,20 +73,22 @@ static Solver make_solver(Mat a, MatType type, PetscBool single_reduction, Vec b
 
 static double iterate(void* context, int iterations) {
   const Solver* solver = context;
-  KSPSetTolerances(solver->cg, 0, 0, PETSC_DEFAULT, iterations);
+  KSPSetTolerances(solver->cg, 0, 0, PETSC_MAX_REAL, iterations);
   const double start = start_clock();
   KSPSolve(solver->cg, solver->b, solver->x);
   return seconds_since(start);
 }
 
-static Solver fastest_solver(const Case* job, DM grid, Vec b, Vec x) {
+static Solver fastest_solver(const Case* job, KSPType method, DM grid, Vec b, Vec x) {
   const MatType types[] = {MATAIJ, MATSBAIJ};
+  /* BiCGStab is for matrices that SBAIJ cannot hold, and has no single reduction. */
+  const int choices = strcmp(method, KSPCG) == 0 ? 2 : 1;
   Solver best = {0};
   double best_seconds = PETSC_MAX_REAL;
-  for (int t = 0; t < 2; t++) {
+  for (int t = 0; t < choices; t++) {
     Mat a = assemble(job, grid, types[t], b);
-    for (int single = 0; single < 2; single++) {
-      Solver solver = make_solver(a, types[t], single ? PETSC_TRUE : PETSC_FALSE, b, x);
+    for (int single = 0; single < choices; single++) {
+      Solver solver = make_solver(a, types[t], method, single ? PETSC_TRUE : PETSC_FALSE, b, x);
       iterate(&solver, 1);
       const double seconds =
           median_seconds(iterate, &solver, short_iterations, 1, least_seconds / 5);
@@ -101,7 +103,7 @@ static Solver fastest_solver(const Case* job, DM grid, Vec b, Vec x) {
   return best;
 }
 
-static void time_iteration(const Case* job, int repeats) {
+static void time_iteration(const Case* job, KSPType method, int repeats) {
   DM grid = NULL;
   Vec b = NULL;
   Vec x = NULL;
@@ -115,7 +117,7 @@ static void time_iteration(const Case* job, int repeats) {
   DMCreateGlobalVector(grid, &b);
   VecDuplicate(b, &x);
   VecDuplicate(b, &r);
-  Solver solver = fastest_solver(job, grid, b, x);
+  Solver solver = fastest_solver(job, method, grid, b, x);
   const double seconds = iteration_seconds(iterate, &solver, repeats);
 
   Mat a = NULL;
@@ -140,11 +142,11 @@ int main(int argc, char** argv) {
   PetscCall(PetscInitialize(&argc, &argv, NULL, NULL));
   /* Any error ends the run, so no call's result needs a look. */
   PetscCall(PetscPushErrorHandler(PetscMPIAbortErrorHandler, NULL));
-  if (argc < 3) fail("usage: petsc_cg REPEATS CASE...");
-  for (int arg = 2; arg < argc; arg++) {
+  if (argc < 4) fail("usage: petsc_cg REPEATS cg|bicgstab CASE...");
+  for (int arg = 3; arg < argc; arg++) {
     const Case job = parse_case(argv[arg]);
     if (strcmp(job.problem, "poisson") != 0) fail("petsc_cg has only the problem poisson");
-    time_iteration(&job, atoi(argv[1]));
+    time_iteration(&job, strcmp(argv[2], "cg") == 0 ? KSPCG : KSPBCGS, atoi(argv[1]));
   }
   return PetscFinalize();
 }

@@ -20,7 +20,8 @@ if(STENCILCG_KOKKOS_BACKEND STREQUAL "OPENMP")
 endif()
 
 if(MPI_FOUND)
-  set(on_any_ranks Ranks.* Views.* Transfers.* Lanczos.Jump* Lanczos.Vertical* Cg.*/f32_device_jacobi
+  set(on_any_ranks Ranks.* Fixed.* Bicgstab.*/f64_device_jacobi
+                   Views.* Transfers.* Lanczos.Jump* Lanczos.Vertical* Cg.*/f32_device_jacobi
                    HardCase.*/f64_device_modal ValidSolve.*/f32_device_modal Floating* Formats*
                    ResidualCheck.*)
   list(JOIN on_any_ranks : filter)

@@ -6,6 +6,7 @@
 
 #include "stencilcg/grid/decomposition.hpp"
 #include "stencilcg/grid/input_error.hpp"
+#include "stencilcg/grid/partition.hpp"
 #include "support/solve.hpp"
 
 namespace stencilcg::test {
@@ -62,6 +63,15 @@ TEST(Ranks, SolveJumpAsOneDoes) {
     expect_as_alone(problem, {{false, Control::device, Preconditioner::modal}}, 0);
     expect_as_alone(problem, {{false, Control::device, Preconditioner::automatic}}, 2);
   }
+}
+
+TEST(Ranks, TakeTheCallersOwnPartsIfTheyCoverTheGrid) {
+  const Index rank = world().rank();
+  const Index size = world().size();
+  const Patch uneven{{0, 3}, {rank * rank, (rank + 1) * (rank + 1)}};
+  EXPECT_EQ(Decomposition({3, size * size, 2}, world(), uneven).part(0), (Patch{{0, 3}, {0, 1}}));
+  EXPECT_THROW(Decomposition({4, size * size, 2}, world(), uneven), InputError);
+  EXPECT_THROW(Decomposition({3, size * size, 2}, world(), {{1, 4}, uneven.j}), InputError);
 }
 
 TEST(Ranks, HalveOneAxisAtATimeAsOneDoes) {

@@ -10,6 +10,7 @@ add_executable(
   compare_test.cpp
   deck_test.cpp
   field_test.cpp
+  fixed_test.cpp
   format_test.cpp
   input_test.cpp
   main.cpp

@@ -20,6 +20,7 @@ function(add_test_needing name module)
                                DISABLED $<NOT:$<BOOL:${${python}}>>)
 endfunction()
 
+add_test_needing(convection scipy)
 add_test_needing(plot matplotlib)
 if(MPI_FOUND)
   set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG})

@@ -8,6 +8,7 @@
 
 #include "miniapp/bench/statistics.hpp"
 #include "miniapp/deck/choices.hpp"
+#include "stencilcg/operators/benchmark_mask.hpp"
 #include "stencilcg/validation/check.hpp"
 
 namespace stencilcg::miniapp {
@@ -25,6 +26,7 @@ struct Case {
   std::string problem;
   Rhs rhs;
   SolverOptions solver;
+  BenchmarkMask fixed = BenchmarkMask::none;
 };
 
 /// Throws InputError unless there is the memory to time the case.

@@ -12,7 +12,7 @@ MemoryNeed memory_need(const Case& job, bool with_csr) {
   const double field = Field<Scalar>::bytes(part);
   const double coefficients = ColumnStencil<Scalar>::bytes(part);
   const double conductivity = static_cast<double>(part.columns()) * sizeof(double);
-  double work = Solver<Scalar>::bytes(part, job.solver);
+  double work = Solver<Scalar>::bytes(part, job.solver, job.fixed != BenchmarkMask::none);
   if (with_csr) {
     constexpr int vectors = 2 + ReferenceCg<Scalar>::vector_count;
     work = std::max(work, ReferenceMatrix<Scalar>::bytes(part) + vectors * field);
@@ -25,6 +25,7 @@ MemoryNeed memory_need(const Case& job, bool with_csr) {
 std::vector<std::string> problem_names() { return benchmark_problem_names(); }
 
 void require_room(const Case& job, bool with_csr) {
+  if (with_csr && job.solver.method != Method::cg) throw InputError("--csr needs method cg");
   if (with_csr) require_one_rank(world(), "--csr");
   require_memory(job.precision == Precision::f32 ? memory_need<float>(job, with_csr)
                                                  : memory_need<double>(job, with_csr),

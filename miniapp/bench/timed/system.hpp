@@ -2,6 +2,7 @@
 
 #include "miniapp/bench/timed/clock.hpp"
 #include "miniapp/bench/timed/solvers.hpp"
+#include "stencilcg/grid/transfer.hpp"
 #include "stencilcg/operators/benchmark_problems.hpp"
 #include "stencilcg/solvers/solver.hpp"
 
@@ -21,7 +22,20 @@ struct System {
       : grid(job.grid, world()),
         a(space, grid, benchmark_problem(job.problem, grid)),
         b(benchmark_rhs<Scalar>(space, grid, job.rhs == Rhs::random)),
-        x(space, "stencilcg::x", grid) {}
+        x(space, "stencilcg::x", grid) {
+    if (job.fixed == BenchmarkMask::none) return;
+    const auto marks = [&](Index n, std::span<Scalar> values) {
+      const auto [height, width, zdim] = job.grid;
+      for (Scalar& value : values) {
+        value =
+            is_fixed(job.fixed, job.grid, {n / zdim / width, n / zdim % width, n % zdim}) ? 1 : 0;
+        ++n;
+      }
+    };
+    upload(space, marks, x);
+    a = a.with_fixed(space, x);
+    x.set_zero(space);
+  }
 
   /// Solves from x = 0, and returns the seconds that it took.
   double solve(Solver<Scalar>& solver) {

@@ -1,21 +1,21 @@
 #pragma once
 
 #include <array>
+#include <memory>
+#include <vector>
 
 #include "stencilcg/grid/communicator.hpp"
-#include "stencilcg/grid/partition.hpp"
+#include "stencilcg/grid/patch.hpp"
 
 namespace stencilcg {
 
 /// Which columns of a grid each rank holds. A rank's part may be empty.
 class Decomposition {
  public:
-  /// Throws InputError for invalid extents.
-  Decomposition(const Extents& whole, const Communicator& ranks)
-      : whole_((require_valid(whole), whole)),
-        ranks_(ranks),
-        parts_(Patch::whole(whole), ranks.size()),
-        part_(parts_[ranks.rank()]) {}
+  /// In even parts. Throws InputError for invalid extents.
+  Decomposition(const Extents& whole, const Communicator& ranks);
+  /// In the parts that the ranks name. Throws InputError unless they cover each column once.
+  Decomposition(const Extents& whole, const Communicator& ranks, const Patch& own_part);
 
   [[nodiscard]] const Extents& whole() const { return whole_; }
   [[nodiscard]] const Communicator& ranks() const { return ranks_; }
@@ -23,7 +23,7 @@ class Decomposition {
 
   /// This rank's columns, by their indices in the whole grid.
   [[nodiscard]] const Patch& part() const { return part_; }
-  [[nodiscard]] Patch part(int rank) const { return parts_[rank]; }
+  [[nodiscard]] const Patch& part(int rank) const { return (*parts_)[rank]; }
   /// The part and the columns next to it.
   [[nodiscard]] Patch surroundings() const { return part_.grown(plane()); }
   [[nodiscard]] Extents local() const { return {part_.i.size(), part_.j.size(), whole_.zdim}; }
@@ -48,7 +48,7 @@ class Decomposition {
  private:
   Extents whole_;
   Communicator ranks_;
-  Partition parts_;
+  std::shared_ptr<const std::vector<Patch>> parts_;
   Patch part_;
 };
 

@@ -12,15 +12,15 @@ class Grid : public Decomposition {
  public:
   /// Extents alone make a grid in one process. Throws InputError for invalid extents.
   // NOLINTNEXTLINE(google-explicit-constructor): one process should not have to think of ranks
-  Grid(const Extents& whole, const Communicator& ranks = {})
-      : Decomposition(whole, ranks),
-        mailbox_(std::make_shared<Mailbox>(Mailbox{ranks})),
-        halo_(exchange({}, whole.zdim * Index{sizeof(double)})) {}
+  Grid(const Extents& whole, const Communicator& ranks = {}) : Grid(Decomposition(whole, ranks)) {}
+  /// Divided as the caller's own data is.
+  Grid(const Extents& whole, const Communicator& ranks, const Patch& own_part)
+      : Grid(Decomposition(whole, ranks, own_part)) {}
   Grid(Index height, Index width, Index zdim) : Grid(Extents{height, width, zdim}) {}
 
   /// The same columns on the same ranks, with another length.
   [[nodiscard]] Grid with_zdim(Index zdim) const {
-    return {{whole().height, whole().width, zdim}, ranks()};
+    return {{whole().height, whole().width, zdim}, ranks(), part()};
   }
 
   /// For the ghost columns of a field.
@@ -35,6 +35,11 @@ class Grid : public Decomposition {
   }
 
  private:
+  explicit Grid(const Decomposition& decomposition)
+      : Decomposition(decomposition),
+        mailbox_(std::make_shared<Mailbox>(Mailbox{ranks()})),
+        halo_(exchange({}, whole().zdim * Index{sizeof(double)})) {}
+
   std::shared_ptr<Mailbox> mailbox_;
   Exchange halo_;
 };
@@ -43,8 +48,8 @@ class Grid : public Decomposition {
 /// `given`.
 inline void require_same(const Grid& expected, const Grid& given, const char* what) {
   require_same(expected.whole(), given.whole(), what);
-  if (expected.ranks().size() != given.ranks().size()) {
-    throw InputError(std::string(what) + " is divided among another number of ranks");
+  if (expected.part() != given.part()) {
+    throw InputError(std::string(what) + " is divided among the ranks in another way");
   }
 }
 

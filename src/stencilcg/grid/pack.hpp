@@ -3,6 +3,7 @@
 // A pack is the few consecutive cells of a column that one instruction loads: a SIMD register on a
 // CPU, a 16-byte access on a GPU. Both kinds have lane access and arithmetic.
 
+#include <cstdint>
 #include <cstring>
 #include <utility>
 
@@ -185,6 +186,26 @@ STENCILCG_INLINE AnyPack keep_lanes(AnyPack pack, int count) {
     const auto numbers =
         lane_numbers<AnyPack>(std::make_integer_sequence<int, lanes_of<AnyPack>>{});
     return numbers < static_cast<Scalar>(count) ? pack : AnyPack{};
+  }
+}
+
+template <class Word, int... Lane>
+STENCILCG_INLINE auto lane_bits(std::integer_sequence<int, Lane...> /*lanes*/) {
+  return Pack<Word, sizeof...(Lane)>{Word{1} << Lane...};
+}
+
+/// The pack with zero in each lane whose bit is set.
+template <class AnyPack>
+STENCILCG_INLINE AnyPack drop_lanes(AnyPack pack, std::uint32_t bits) {
+  constexpr int lanes = lanes_of<AnyPack>;
+  if (bits == 0) return pack;
+  if constexpr (std::is_class_v<AnyPack>) {
+    for (int lane = 0; lane < lanes; ++lane) pack[lane] = (bits >> lane & 1U) != 0 ? 0 : pack[lane];
+    return pack;
+  } else {
+    using Word = std::conditional_t<sizeof(LaneOf<AnyPack>) == 4, std::uint32_t, std::uint64_t>;
+    const auto own_bits = lane_bits<Word>(std::make_integer_sequence<int, lanes>{}) & Word{bits};
+    return own_bits == 0 ? pack : AnyPack{};
   }
 }
 

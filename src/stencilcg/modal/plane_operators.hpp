@@ -44,7 +44,7 @@ struct FineOperator {
 
   [[nodiscard]] STENCILCG_INLINE Stencil<Scalar> stencil(const Point& p) const {
     const ColumnCoefficients<Scalar> column = columns(p.i, p.j);
-    return column.stencil;
+    return stencil_cast<Scalar>(column.stencil);
   }
 };
 

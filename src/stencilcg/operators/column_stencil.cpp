@@ -34,7 +34,7 @@ struct Residual : StencilKernel<Scalar, double, Store ? 0 : 1> {
 
   template <class Site, class Column, class Sums>
   STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
-    const auto values = scale * (site.load(b) - this->product(site, column, site.around(x)));
+    const auto values = scale * this->residual(site, column, b, x);
     if constexpr (Store) {
       site.store(r, values);
     } else {
@@ -114,8 +114,7 @@ void ColumnStencil<Scalar>::apply(const ExecutionSpace& space, const Field<Scala
                                   Field<Scalar>& y) const {
   require_same(grid_, x.grid(), "x");
   require_same(grid_, y.grid(), "y");
-  stencil_sweep(space, "stencilcg::product", x,
-                Product<Scalar>{{columns_.data()}, x.data(), y.data()});
+  stencil_sweep(space, "stencilcg::product", x, Product<Scalar>{{*this}, x.data(), y.data()});
 }
 
 template <class Scalar>
@@ -125,7 +124,7 @@ void ColumnStencil<Scalar>::residual(const ExecutionSpace& space, const Field<Sc
   require_same(grid_, x.grid(), "x");
   require_same(grid_, r.grid(), "r");
   stencil_sweep(space, "stencilcg::residual", x,
-                Residual<Scalar, true>{{columns_.data()}, b.data(), x.data(), scale, r.data()});
+                Residual<Scalar, true>{{*this}, b.data(), x.data(), scale, r.data()});
 }
 
 template <class Scalar>
@@ -135,7 +134,7 @@ double ColumnStencil<Scalar>::residual_norm(const ExecutionSpace& space, const F
   require_same(grid_, x.grid(), "x");
   return scaled_norm([&](double scale) {
     return stencil_sweep(space, "stencilcg::residual_norm", x,
-                         Residual<Scalar, false>{{columns_.data()}, b.data(), x.data(), scale})[0];
+                         Residual<Scalar, false>{{*this}, b.data(), x.data(), scale})[0];
   });
 }
 

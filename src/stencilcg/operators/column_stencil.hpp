@@ -1,5 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
+#include "stencilcg/operators/fixed_cells.hpp"
 #include "stencilcg/operators/linear_operator.hpp"
 #include "stencilcg/operators/stencil.hpp"
 
@@ -19,10 +23,16 @@ struct CentreRange {
 
   /// 1 or -1, the sign of a definite operator with these centres; 0 if there is no such operator.
   [[nodiscard]] int sign() const { return min > 0 ? 1 : max < 0 ? -1 : 0; }
+
+  /// The power of two, with the centres' sign, that brings the largest of them into [1, 2).
+  [[nodiscard]] double normalising_scale() const {
+    const double largest = std::max(max, -min);
+    return largest == 0 ? 1 : std::ldexp(sign() < 0 ? -1.0 : 1.0, -std::ilogb(largest));
+  }
 };
 
 /// The seven-point operator with one stencil for each column, and zero outside the grid.
-/// Copies share the coefficients.
+/// Products and residuals are zero in fixed cells. Copies share the coefficients.
 template <class Scalar>
 class ColumnStencil final : public LinearOperator<Scalar> {
  public:
@@ -33,6 +43,20 @@ class ColumnStencil final : public LinearOperator<Scalar> {
   /// indices in the whole grid. Throws InputError for a coefficient that is not finite as a Scalar.
   ColumnStencil(const ExecutionSpace& space, const Grid& grid, const StencilSource& source);
 
+  /// This operator with the cells fixed in which `marks` is not zero.
+  template <class Mark>
+  [[nodiscard]] ColumnStencil with_fixed(const ExecutionSpace& space,
+                                         const Field<Mark>& marks) const {
+    require_same(grid_, marks.grid(), "the mask of fixed cells");
+    return with_fixed(FixedCells(space, marks, Layout::of<Scalar>(extents())));
+  }
+  /// The same, for the fixed cells of another operator of this Scalar.
+  [[nodiscard]] ColumnStencil with_fixed(const FixedCells& fixed) const {
+    ColumnStencil copy = *this;
+    copy.fixed_ = fixed;
+    return copy;
+  }
+
   /// The memory that an operator of these extents takes.
   static double bytes(const Extents& extents) {
     return static_cast<double>(extents.columns()) * sizeof(ColumnCoefficients<Scalar>);
@@ -42,6 +66,7 @@ class ColumnStencil final : public LinearOperator<Scalar> {
   /// Those of this rank's part.
   [[nodiscard]] Extents extents() const { return grid_.local(); }
   [[nodiscard]] const CentreRange& centres() const { return centres_; }
+  [[nodiscard]] const FixedCells& fixed() const { return fixed_; }
 
   /// The (height, width) coefficients of this rank's part.
   [[nodiscard]] const Columns& columns() const { return columns_; }
@@ -66,27 +91,51 @@ class ColumnStencil final : public LinearOperator<Scalar> {
   Grid grid_;
   CentreRange centres_;
   Columns columns_;
+  FixedCells fixed_;
 };
 
-/// The base of a kernel that reads its column's coefficients.
-template <class Scalar, class RealType, int SumCount>
+/// The base of a kernel that reads its column's coefficients. One that is not `Masked` is only for
+/// operators without fixed cells.
+template <class Scalar, class RealType, int SumCount, bool Masked = true>
 struct StencilKernel {
   using Real = RealType;
   using Column = ColumnCoefficients<Real>;
   static constexpr int sum_count = SumCount;
 
   const ColumnCoefficients<Scalar>* columns;
+  FixedMask fixed;
+
+  // NOLINTNEXTLINE(google-explicit-constructor): a kernel's list of values starts with its operator
+  StencilKernel(const ColumnStencil<Scalar>& a)
+      : columns(a.columns().data()), fixed(a.fixed().mask()) {}
 
   [[nodiscard]] STENCILCG_INLINE Column column(Index number) const {
     const ColumnCoefficients<Scalar> stored = columns[number];
     return {stencil_cast<Real>(stored.stencil), stored.inverse_centre};
   }
 
+  template <class Site>
+  [[nodiscard]] STENCILCG_INLINE std::uint32_t fixed_bits(const Site& site) const {
+    return Masked ? fixed.bits(site.offset) : 0;
+  }
+
   /// A x at a site, given the neighbourhood of x.
   template <class Site, class Values>
+  STENCILCG_INLINE Values product(const Site& site, const Column& column,
+                                  const Star<Values>& x) const {
+    return product(site, column, x, fixed_bits(site));
+  }
+  template <class Site, class Values>
   STENCILCG_INLINE static Values product(const Site& site, const Column& column,
-                                         const Star<Values>& x) {
-    return site.clip(apply_stencil(column.stencil, x));
+                                         const Star<Values>& x, std::uint32_t bits) {
+    return drop_lanes(site.clip(apply_stencil(column.stencil, x)), bits);
+  }
+
+  /// b - A x at a site.
+  template <class Site, class Values = typename Site::Values>
+  STENCILCG_INLINE Values residual(const Site& site, const Column& column, const Scalar* b,
+                                   const Scalar* x) const {
+    return drop_lanes(site.load(b) - product(site, column, site.around(x), 0), fixed_bits(site));
   }
 };
 

@@ -55,8 +55,8 @@ ColumnSums add_up(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, d
 /// The extremes over the columns, as the value of a Kokkos reduction.
 struct Bounds {
   double dominance = 0;
-  double growth = HUGE_VAL;
-  double margin = HUGE_VAL;
+  double growth = 1e300;
+  double margin = 1;
 
   // A template, because Kokkos before 3.7 joins volatile values.
   template <class Self, class Other>
@@ -84,6 +84,8 @@ Bounds find_bounds(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
         const double diagonal = c.centre + (c.bottom + c.top) * weakest_cosine;
         const double couplings =
             std::abs(c.west) + std::abs(c.east) + std::abs(c.south) + std::abs(c.north);
+        // A cell on its own, such as a fixed one, bounds nothing.
+        if (couplings == 0 && c.bottom + c.top == 0 && sign * diagonal > 0) return;
         partial += Bounds{sign * diagonal > 0 ? couplings / std::abs(diagonal) : HUGE_VAL,
                           (weakest_cosine > 0 ? -1 : 1) * (c.bottom + c.top) / diagonal,
                           (diagonal - sign * couplings) * columns(i, j).inverse_centre};
@@ -105,8 +107,8 @@ Survey survey(const ExecutionSpace& space, const ColumnStencil<Scalar>& a) {
   for (int field = 0; field < smooth_fields; ++field) {
     quotient = std::min(quotient, sums[energy + field] / sums[mass + field]);
   }
-  return {weakest_cosine, bounds.dominance, bounds.growth, bounds.margin,
-          sums[along_i],  sums[along_j],    quotient};
+  return {weakest_cosine, bounds.dominance,         bounds.growth, bounds.margin, sums[along_i],
+          sums[along_j],  std::abs(sums[vertical]), quotient};
 }
 
 template Survey survey(const ExecutionSpace&, const ColumnStencil<float>&);

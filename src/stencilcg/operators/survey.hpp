@@ -20,9 +20,10 @@ struct Survey {
   /// The least that a weakest diagonal exceeds its column's couplings, as a share of the centre.
   double least_margin;
 
-  /// The couplings along i and along j, each as a share of the centre, summed over the columns.
+  /// The couplings along i, j and k, each as a share of the centre, summed over the columns.
   double strength_i;
   double strength_j;
+  double strength_k;
 
   /// The least Rayleigh quotient, relative to the centres, of a few smooth fields.
   double smooth_quotient;

@@ -10,19 +10,25 @@ std::vector<ColumnStencil<double>> lowest_modes(const ExecutionSpace& space,
   const Index zdim = a.extents().zdim;
   const Grid flat = a.grid().with_zdim(1);
   const auto columns = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), a.columns());
-  const auto mode = [&](double top_weight) {
-    return ColumnStencil<double>(space, flat, [&](Index i, Index j) {
+  const auto signed_copy = [&](const Grid& grid, double vertical, double top_weight) {
+    return ColumnStencil<double>(space, grid, [&](Index i, Index j) {
       const auto c =
           stencil_cast<double>(columns(i - flat.part().i.begin, j - flat.part().j.begin).stencil);
       return Stencil<double>{sign * c.west,
                              sign * c.east,
                              sign * c.south,
                              sign * c.north,
-                             0,
-                             0,
+                             sign * vertical * c.bottom,
+                             sign * vertical * c.top,
                              sign * (c.centre + top_weight * c.top)};
     });
   };
+  const auto mode = [&](double top_weight) { return signed_copy(flat, 0, top_weight); };
+  if (a.fixed().any()) {
+    Field<double> marks(space, "stencilcg::marks", a.grid());
+    a.fixed().mark(space, false, marks);
+    return {signed_copy(a.grid(), 1, 0).with_fixed(space, marks)};
+  }
   if (zdim == 1) return {mode(0)};
 
   // The least eigenvalue is concave in the weight, so it belongs to the first mode or the last.

@@ -10,7 +10,8 @@
 
 namespace stencilcg {
 
-/// One or two flat operators, of zdim 1, whose least eigenvalue is that of `sign` times `a`.
+/// One or two flat operators, of zdim 1, whose least eigenvalue is that of `sign` times `a`. Fixed
+/// cells keep the operator from splitting, so with them it is that product itself.
 template <class Scalar>
 std::vector<ColumnStencil<double>> lowest_modes(const ExecutionSpace& space,
                                                 const ColumnStencil<Scalar>& a, int sign);

@@ -25,8 +25,7 @@ void Jacobi<Scalar>::apply(const ExecutionSpace& space, const Field<Scalar>& x,
   require_same(a_.grid(), x.grid(), "x");
   require_same(a_.grid(), y.grid(), "y");
   sweep(space, "stencilcg::jacobi", x,
-        DivideByCentre<Scalar>{
-            {a_.columns().data()}, static_cast<Scalar>(scale_), x.data(), y.data()});
+        DivideByCentre<Scalar>{{a_}, static_cast<Scalar>(scale_), x.data(), y.data()});
 }
 
 template class Jacobi<float>;

@@ -21,7 +21,7 @@ double least_eigenvalue(const CentreRange& centres, const Survey& survey) {
 
 // Costs are in units of one cell of a fused CG iteration, fitted to `stencilcg bench solve`.
 Preconditioner fastest_preconditioner(const Extents& extents, const CentreRange& centres,
-                                      const Survey& survey, double rtol) {
+                                      const Survey& survey, bool partly_fixed, double rtol) {
   const auto cells = static_cast<double>(extents.cells());
   const auto zdim = static_cast<double>(extents.zdim);
   const double digits = -std::log(std::clamp(rtol, 1e-16, 0.5));
@@ -32,6 +32,11 @@ Preconditioner fastest_preconditioner(const Extents& extents, const CentreRange&
       eigenvalue > 0 ? std::min(0.4 * digits / std::sqrt(eigenvalue), 2 * cells) : 2 * cells;
   const double cg = iterations * (launch + cells);
 
+  if (partly_fixed) {
+    const double multigrid = 650 * launch + cells * (15 + 3 * digits);
+    return multigrid < cg ? Preconditioner::multigrid : diagonal_preconditioner(centres);
+  }
+
   const double transform = modal::dense_transform_pays(extents) ? zdim / 30 : 250;
   const double modal = 350 * launch + cells * (8 + transform + digits * (1 + 10 / zdim));
 
@@ -40,7 +45,8 @@ Preconditioner fastest_preconditioner(const Extents& extents, const CentreRange&
 
 Preconditioner diagonal_preconditioner(const CentreRange& centres) {
   // With equal centres Jacobi only rescales the system.
-  return centres.min == centres.max ? Preconditioner::none : Preconditioner::jacobi;
+  return centres.min == centres.max || centres.sign() == 0 ? Preconditioner::none
+                                                           : Preconditioner::jacobi;
 }
 
 }  // namespace stencilcg

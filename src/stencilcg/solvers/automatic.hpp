@@ -6,8 +6,9 @@
 namespace stencilcg {
 
 /// The preconditioner that a model of their costs expects to solve soonest, set-up included.
+/// `partly_fixed` says that a column has both fixed and free cells.
 Preconditioner fastest_preconditioner(const Extents& extents, const CentreRange& centres,
-                                      const Survey& survey, double rtol);
+                                      const Survey& survey, bool partly_fixed, double rtol);
 
 /// The faster of none and Jacobi.
 Preconditioner diagonal_preconditioner(const CentreRange& centres);

@@ -19,13 +19,15 @@ KOKKOS_INLINE_FUNCTION int sign_of(const Columns& columns) {
   return columns(0, 0).stencil.centre < 0 ? -1 : 1;
 }
 
-/// The lower band of A times its sign.
+/// The lower band of A times its sign. A fixed cell keeps only its diagonal.
 template <class Scalar>
 dense::BandMatrix<Scalar> assemble_band(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                                         const BandNumbering& numbering) {
   require_memory({.backend = BandCholesky<Scalar>::bytes(a.extents())});
   dense::BandMatrix<Scalar> band(space, shape_of(a.extents()));
   const auto columns = a.columns();
+  const Layout layout = Layout::of<Scalar>(a.extents());
+  const FixedMask fixed = a.fixed().mask();
   Kokkos::parallel_for(
       "stencilcg::cholesky::assemble", RangePolicy(space, 0, a.extents().cells()),
       KOKKOS_LAMBDA(Index row) {
@@ -33,9 +35,14 @@ dense::BandMatrix<Scalar> assemble_band(const ExecutionSpace& space, const Colum
         const Stencil<Scalar> c = columns(cell.i, cell.j).stencil;
         const int sign = sign_of(columns);
         band(row, row) = sign * c.centre;
-        if (cell.i > 0) band(row, row - numbering.stride.i) = sign * c.north;
-        if (cell.j > 0) band(row, row - numbering.stride.j) = sign * c.west;
-        if (cell.k > 0) band(row, row - numbering.stride.k) = sign * c.bottom;
+        const Index own = layout.offset(cell.i, cell.j, cell.k);
+        if (fixed.holds(own)) return;
+        if (cell.i > 0 && !fixed.holds(own - layout.row_stride))
+          band(row, row - numbering.stride.i) = sign * c.north;
+        if (cell.j > 0 && !fixed.holds(own - layout.column_stride))
+          band(row, row - numbering.stride.j) = sign * c.west;
+        if (cell.k > 0 && !fixed.holds(own - 1))
+          band(row, row - numbering.stride.k) = sign * c.bottom;
       });
   return band;
 }

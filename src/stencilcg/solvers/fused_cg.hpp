@@ -23,12 +23,10 @@ class FusedCg final : public Iteration<Scalar> {
   [[nodiscard]] IterationCost cost() const override;
 
  private:
-  using State = FusedCgState<Scalar>;
-
   /// The direction that follows `steps` steps; the residual is the one before the first.
   Field<Scalar>& direction(Index steps) { return directions_[(steps + 1) % directions_.size()]; }
 
-  template <bool WithJacobi>
+  template <bool WithJacobi, bool Masked>
   void queue_steps(const ExecutionSpace& space, Index first, Index count);
 
   ColumnStencil<Scalar> a_;
@@ -36,8 +34,7 @@ class FusedCg final : public Iteration<Scalar> {
   double scale_;
   Field<Scalar> e_;
   std::vector<Field<Scalar>> directions_;
-  Kokkos::View<State, MemorySpace> state_;
-  Kokkos::View<State, Kokkos::HostSpace> host_state_;
+  FusedRun<FusedCgState<Scalar>> run_;
 };
 
 }  // namespace stencilcg

@@ -15,34 +15,23 @@
 
 #include <cmath>
 
-#include "stencilcg/grid/sums.hpp"
 #include "stencilcg/operators/column_stencil.hpp"
-#include "stencilcg/solvers/result.hpp"
+#include "stencilcg/solvers/fused_run.hpp"
 
 namespace stencilcg {
 
-/// The scalars of a fused run. They live in the back end's memory, where the host seldom looks.
 template <class Scalar>
-struct FusedCgState {
-  static constexpr int history_length = 128;
-
+struct FusedCgState : FusedProgress {
   Scalar alpha = 0;
   Scalar beta = 0;
   Scalar previous_alpha = 0;
   Scalar previous_beta = 0;
-  bool running = true;
-  Status status = Status::max_iterations;
-  Index iterations = -1;  ///< a first step with alpha = beta = 0 only takes the sums
-  double goal_squared = 0;
-  double r_r[history_length] = {};  ///< after iteration n, at n % history_length
-  alignas(16) Totals<4> totals;
 
   /// Ends the step that gave these sums, and prepares the next.
   KOKKOS_INLINE_FUNCTION void advance(double rho, double new_r_r, double p_w, double u_w) {
-    r_r[++iterations % history_length] = new_r_r;
     previous_alpha = alpha;
     previous_beta = beta;
-    if (iterations > 0 && new_r_r <= goal_squared) return stop(Status::converged);
+    if (reaches_goal(new_r_r)) return stop(Status::converged);
     if (!std::isfinite(rho + p_w + u_w)) return stop(Status::breakdown);
     if (p_w <= 0) return stop(Status::indefinite);
 
@@ -50,18 +39,12 @@ struct FusedCgState {
     const double predicted_rho = rho - alpha * (2 * p_w - alpha * u_w);
     beta = static_cast<Scalar>(predicted_rho > 0 ? predicted_rho / rho : 0);
   }
-
- private:
-  KOKKOS_INLINE_FUNCTION void stop(Status reason) {
-    status = reason;
-    running = false;
-  }
 };
 
 /// The step's kernel. It iterates on `scale` times A, which is positive and of order one, so that
 /// no product overflows.
-template <class Scalar, bool WithJacobi>
-struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3> {
+template <class Scalar, bool WithJacobi, bool Masked>
+struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
   using Column = ColumnCoefficients<Scalar>;
   using StepTotals = Totals<FusedCgStep::sum_count>;
   enum Sum { rho, p_w, u_w, r_r = WithJacobi ? 3 : rho };
@@ -90,6 +73,7 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3> {
   struct Fetched {
     Values q;
     Values e;
+    std::uint32_t fixed_bits;
   };
 
   void prefetch(Index offset) const {
@@ -99,7 +83,8 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3> {
 
   template <class Site, class Values = typename Site::Values>
   STENCILCG_INLINE Fetched<Values> fetch(const Site& site, bool owned) const {
-    return {site.load(previous), owned && e != nullptr ? site.load(e) : Values{}};
+    return {site.load(previous), owned && e != nullptr ? site.load(e) : Values{},
+            this->fixed_bits(site)};
   }
 
   template <class Site, class Values, class Sums>
@@ -108,7 +93,8 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3> {
     if (owned && e != nullptr) {
       site.store(e, old.e + scale * (previous_alpha * old.q + alpha * p.centre));
     }
-    const Values u = (WithJacobi ? column.inverse_centre : scale) * this->product(site, column, p);
+    const Values u = (WithJacobi ? column.inverse_centre : scale) *
+                     this->product(site, column, p, old.fixed_bits);
     const Values z = (p.centre - previous_beta * old.q) - alpha * u;
     if (owned) {
       const Values r = WithJacobi ? (scale * column.stencil.centre) * z : z;

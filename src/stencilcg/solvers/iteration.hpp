@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stencilcg/grid/field.hpp"
+#include "stencilcg/grid/vector_operations.hpp"
 #include "stencilcg/solvers/result.hpp"
 
 namespace stencilcg {
@@ -23,6 +23,14 @@ struct Goal {
     if (step_seconds == nullptr) return;
     fence(space, "stencilcg::timed_step");
     (*step_seconds)[step] += timer.seconds();
+  }
+
+  template <class Scalar>
+  [[nodiscard]] double timed_dot(const ExecutionSpace& space, const Field<Scalar>& x,
+                                 const Field<Scalar>& y) const {
+    double value = 0;
+    timed(space, "dot", [&] { value = dot(space, x, y); });
+    return value;
   }
 };
 

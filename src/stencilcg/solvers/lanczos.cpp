@@ -8,6 +8,7 @@
 #include "stencilcg/grid/input_error.hpp"
 #include "stencilcg/grid/noise.hpp"
 #include "stencilcg/grid/vector_operations.hpp"
+#include "stencilcg/operators/free_operator.hpp"
 #include "stencilcg/operators/symmetry.hpp"
 #include "stencilcg/operators/vertical_modes.hpp"
 #include "stencilcg/solvers/solver.hpp"
@@ -32,10 +33,13 @@ struct Estimate {
 };
 
 /// Lanczos without reorthogonalisation, which repeats eigenvalues but moves no extreme one.
+/// `a` acts on the free cells of `on`.
 Estimate least_eigenvalue(const ExecutionSpace& space, const LinearOperator<double>& a,
-                          const Grid& grid, Index most) {
+                          const ColumnStencil<double>& on, Index most) {
+  const Grid& grid = on.grid();
   // Positive, as the lowest eigenvector of a diffusion operator is, and random for all others.
   auto v = noise_field<double>(space, grid, 0, 1, 1);
+  on.fixed().clear_fixed(space, v);
   axpby(space, 1 / norm(space, v), v, 0, v);
   Field<double> previous(space, "stencilcg::lanczos::previous", grid);
   Field<double> w(space, "stencilcg::lanczos::w", grid);
@@ -72,11 +76,12 @@ Estimate least_eigenvalue(const ExecutionSpace& space, const LinearOperator<doub
 class NegatedInverse final : public LinearOperator<double> {
  public:
   NegatedInverse(const ExecutionSpace& space, const ColumnStencil<double>& a)
-      : solver_(space, a,
-                {.preconditioner = Preconditioner::modal,
-                 .rtol = sought_error / 100,
-                 .max_iterations = patience,
-                 .refuse_floating = false}) {}
+      : solver_(
+            space, a,
+            {.preconditioner = a.fixed().any() ? Preconditioner::multigrid : Preconditioner::modal,
+             .rtol = sought_error / 100,
+             .max_iterations = patience,
+             .refuse_floating = false}) {}
 
   void apply(const ExecutionSpace& space, const Field<double>& x, Field<double>& y) const override {
     y.set_zero(space);
@@ -91,11 +96,10 @@ class NegatedInverse final : public LinearOperator<double> {
 /// An ill-conditioned operator's least eigenvalue stands far apart only in its inverse.
 Estimate least_of_layer(const ExecutionSpace& space, const ColumnStencil<double>& a) {
   const bool positive = a.centres().sign() > 0;
-  const Estimate direct =
-      least_eigenvalue(space, a, a.grid(), positive ? patience : max_iterations);
+  const Estimate direct = least_eigenvalue(space, a, a, positive ? patience : max_iterations);
   if (!positive || direct.iterations < patience) return direct;
-  const Estimate inverse = least_eigenvalue(space, NegatedInverse(space, a), a.grid(), patience);
-  if (!inverse.converged()) return least_eigenvalue(space, a, a.grid(), max_iterations);
+  const Estimate inverse = least_eigenvalue(space, NegatedInverse(space, a), a, patience);
+  if (!inverse.converged()) return least_eigenvalue(space, a, a, max_iterations);
   return {-1 / inverse.value, inverse.error / inverse.value / inverse.value,
           direct.iterations + inverse.iterations};
 }
@@ -118,11 +122,17 @@ Estimate least_over_modes(const ExecutionSpace& space, const ColumnStencil<Scala
 }  // namespace
 
 template <class Scalar>
-Spectrum extreme_eigenvalues(const ExecutionSpace& space, const ColumnStencil<Scalar>& a) {
-  const ProfilingRegion region("stencilcg::extreme_eigenvalues");
-  if (const auto asymmetry = find_asymmetry(space, a)) {
-    throw InputError("Lanczos needs a symmetric operator, but " + *asymmetry);
+void require_spectrum(const ExecutionSpace& space, const ColumnStencil<Scalar>& a) {
+  if (const auto asymmetry = find_asymmetry(space, free_operator(space, a).a)) {
+    throw InputError("the spectrum needs a symmetric operator, but " + *asymmetry);
   }
+}
+
+template <class Scalar>
+Spectrum extreme_eigenvalues(const ExecutionSpace& space, const ColumnStencil<Scalar>& given) {
+  const ProfilingRegion region("stencilcg::extreme_eigenvalues");
+  require_spectrum(space, given);
+  const ColumnStencil<Scalar> a = free_operator(space, given).a;
   const Estimate low = least_over_modes(space, a, 1);
   const Estimate high = least_over_modes(space, a, -1);
   const double min = low.value;
@@ -132,12 +142,14 @@ Spectrum extreme_eigenvalues(const ExecutionSpace& space, const ColumnStencil<Sc
           low.iterations + high.iterations, low.converged() && high.converged()};
 }
 
-double lanczos_bytes(const Extents& extents) {
-  const Extents flat{extents.height, extents.width, 1};
-  return 2 * ColumnStencil<double>::bytes(flat) + 3 * Field<double>::bytes(flat) +
-         Solver<double>::bytes(flat, {});
+double lanczos_bytes(const Extents& extents, bool fixed_cells) {
+  const Extents layer{extents.height, extents.width, fixed_cells ? extents.zdim : 1};
+  return 2 * ColumnStencil<double>::bytes(layer) + 3 * Field<double>::bytes(layer) +
+         Solver<double>::bytes(layer, {}, fixed_cells);
 }
 
+template void require_spectrum(const ExecutionSpace&, const ColumnStencil<float>&);
+template void require_spectrum(const ExecutionSpace&, const ColumnStencil<double>&);
 template Spectrum extreme_eigenvalues(const ExecutionSpace&, const ColumnStencil<float>&);
 template Spectrum extreme_eigenvalues(const ExecutionSpace&, const ColumnStencil<double>&);
 

@@ -10,13 +10,15 @@ namespace stencilcg {
 enum class Method : std::uint8_t {
   cg,
   cholesky,  ///< direct, for small grids; it uses no preconditioner
+  bicgstab,  ///< for operators that are not symmetric; plain or with Jacobi
 };
 
 enum class Preconditioner : std::uint8_t {
   automatic,  ///< the fastest that applies
   none,
   jacobi,
-  modal,  ///< a sine transform along k, and a 2-D solve for each mode
+  modal,      ///< a sine transform along k, and a 2-D solve for each mode
+  multigrid,  ///< a V-cycle in three dimensions, which allows any fixed cells
 };
 
 enum class Control : std::uint8_t {

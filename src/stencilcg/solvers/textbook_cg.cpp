@@ -10,10 +10,12 @@ namespace stencilcg {
 template <class Scalar>
 TextbookCg<Scalar>::TextbookCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                                Formatted<Scalar> matrix,
-                               std::shared_ptr<const LinearOperator<Scalar>> preconditioner)
+                               std::shared_ptr<const LinearOperator<Scalar>> preconditioner,
+                               IterationCost preconditioner_cost)
     : sign_(a.centres().sign()),
       matrix_(std::move(matrix)),
       preconditioner_(std::move(preconditioner)),
+      preconditioner_cost_(preconditioner_cost),
       e_(space, "stencilcg::cg::e", a.grid()),
       r_(space, "stencilcg::cg::r", a.grid()),
       p_(space, "stencilcg::cg::p", a.grid()),
@@ -31,11 +33,7 @@ Status TextbookCg<Scalar>::run(const ExecutionSpace& space, const Goal& goal, do
 template <class Scalar>
 Status TextbookCg<Scalar>::iterate(const ExecutionSpace& space, const Goal& goal) {
   const auto timed = [&](const char* step, const auto& work) { goal.timed(space, step, work); };
-  const auto timed_dot = [&](const Field<Scalar>& x, const Field<Scalar>& y) {
-    double value = 0;
-    timed("dot", [&] { value = dot(space, x, y); });
-    return value;
-  };
+  const auto timed_dot = [&](const auto& x, const auto& y) { return goal.timed_dot(space, x, y); };
 
   // z is dead by the time that w is needed, so they share a field.
   Field<Scalar>& z = preconditioner_ ? w_ : r_;
@@ -67,8 +65,11 @@ Status TextbookCg<Scalar>::iterate(const ExecutionSpace& space, const Goal& goal
 
 template <class Scalar>
 IterationCost TextbookCg<Scalar>::cost() const {
-  const bool jacobi = preconditioner_ != nullptr;
-  return {cg_flops(jacobi), (jacobi ? 18.0 : 14.0) * sizeof(Scalar) + matrix_.bytes_per_cell};
+  const IterationCost plain{cg_flops(false), 14.0 * sizeof(Scalar) + matrix_.bytes_per_cell};
+  if (!preconditioner_) return plain;
+  // With a preconditioner comes a third dot.
+  return {plain.flops + 2 + preconditioner_cost_.flops,
+          plain.bytes + 2 * sizeof(Scalar) + preconditioner_cost_.bytes};
 }
 
 template class TextbookCg<float>;

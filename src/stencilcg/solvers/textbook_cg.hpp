@@ -17,7 +17,8 @@ class TextbookCg final : public Iteration<Scalar> {
 
   /// `matrix` is `a` in any format. A null `preconditioner` is the identity.
   TextbookCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, Formatted<Scalar> matrix,
-             std::shared_ptr<const LinearOperator<Scalar>> preconditioner);
+             std::shared_ptr<const LinearOperator<Scalar>> preconditioner,
+             IterationCost preconditioner_cost);
 
   Field<Scalar>& residual() override { return r_; }
   Status run(const ExecutionSpace& space, const Goal& goal, double weight,
@@ -30,6 +31,7 @@ class TextbookCg final : public Iteration<Scalar> {
   int sign_;
   Formatted<Scalar> matrix_;
   std::shared_ptr<const LinearOperator<Scalar>> preconditioner_;
+  IterationCost preconditioner_cost_;
   Field<Scalar> e_;
   Field<Scalar> r_;
   Field<Scalar> p_;

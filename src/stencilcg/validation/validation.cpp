@@ -41,11 +41,14 @@ Check check_preconditioner_symmetry(const ExecutionSpace& space, const Solver<Sc
                                     const ColumnStencil<Scalar>& a, double amplitude) {
   const ModalInverse<Scalar> modal(solve, a);
   const auto* const fixed = solver.preconditioner();
-  const double figure = asymmetry(space, fixed != nullptr ? *fixed : modal, a.grid(), amplitude);
+  const bool in_f32 = solver.options().preconditioner == Preconditioner::multigrid;
+  const double figure =
+      asymmetry(space, fixed != nullptr ? *fixed : modal, a.grid(), in_f32 ? 1 : amplitude);
   // An inexact inverse is symmetric to within its residual.
   return at_most(
       "preconditioner_symmetry", figure,
-      rounding_asymmetry<Scalar> + modal.worst_residual * std::sqrt(a.grid().whole().cells()));
+      (in_f32 ? rounding_asymmetry<float> : rounding_asymmetry<Scalar>)+modal.worst_residual *
+          std::sqrt(a.grid().whole().cells()));
 }
 
 template <class Scalar>
@@ -66,13 +69,17 @@ void add_cg_checks(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                            static_cast<double>(spectral_clusters(grid.whole()))));
   if (options.preconditioner != Preconditioner::none) {
     checks.push_back(check_preconditioner_symmetry(space, solver, solve, a, 1 / amplitude));
+  }
+  // A polynomial smoother does not invert even a diagonal.
+  if (options.preconditioner != Preconditioner::none &&
+      options.preconditioner != Preconditioner::multigrid) {
     checks.push_back(
         at_most("preconditioned_spectral", spectral_iterations(space, solve, grid, options), 1));
   }
 
-  // The reference has no modal preconditioner; the residual check judges that one's answer.
+  // The reference has only Jacobi; the residual check judges another preconditioner's answer.
   SolverOptions compared = options;
-  if (compared.preconditioner == Preconditioner::modal)
+  if (compared.preconditioner != Preconditioner::none)
     compared.preconditioner = Preconditioner::jacobi;
   compared.max_iterations = std::min(result.iterations, max_compared_iterations);
   checks.push_back(check_reference(space, solve, a, matrix, b, x0, compared));
@@ -95,12 +102,14 @@ std::vector<Check> validate_fully(const ExecutionSpace& space, const ColumnStenc
   std::vector<Check> checks{validate_residual(space, a, b, x, result, options.rtol)};
   const ReferenceMatrix<double> matrix(space, a);
   checks.push_back(check_product(space, solver.matrix(), matrix, amplitude));
-  checks.push_back(at_most("operator_symmetry", asymmetry(space, a, grid, amplitude),
-                           rounding_asymmetry<Scalar>));
+  if (options.method != Method::bicgstab) {
+    checks.push_back(at_most("operator_symmetry", asymmetry(space, a, grid, amplitude),
+                             rounding_asymmetry<Scalar>));
+  }
 
   if (options.method == Method::cg) {
     add_cg_checks(space, a, matrix, solver, b, x0, result, amplitude, checks);
-  } else if (result.iterations > 0 && options.rtol < 1) {
+  } else if (options.method == Method::cholesky && result.iterations > 0 && options.rtol < 1) {
     checks.push_back(check_factor(space, solver, a, amplitude));
   }
 

@@ -67,7 +67,8 @@ template <class Scalar>
 Outcome solve_in(const Problem& problem, const Settings& settings) {
   const ExecutionSpace space;
   const Extents& grid = problem.a.grid;
-  const auto a = to_stencil<Scalar>(problem.a);
+  auto a = to_stencil<Scalar>(problem.a);
+  if (!problem.fixed.empty()) a = a.with_fixed(space, to_field<Scalar>(grid, problem.fixed));
   const auto b = to_field<Scalar>(grid, problem.b);
   auto x = to_field<Scalar>(grid, problem.x0);
   Solver<Scalar> solver(space, a,

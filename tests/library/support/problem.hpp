@@ -34,6 +34,7 @@ struct Problem {
   Operator a;
   Values b = Values(a.grid.cells(), 1);
   Values x0 = Values(a.grid.cells(), 0);
+  Values fixed{};  ///< empty, or not zero in the fixed cells
 };
 
 Operator uniform(const Extents& grid, const Slots& slots = laplacian);

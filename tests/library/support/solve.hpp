@@ -30,10 +30,11 @@ struct Method {
 inline std::ostream& operator<<(std::ostream& out, const Method& method) {
   return out << (method.f32 ? "f32" : "f64")
              << (method.control == Control::host ? "_host" : "_device")
-             << (method.preconditioner == Preconditioner::none     ? "_none"
-                 : method.preconditioner == Preconditioner::jacobi ? "_jacobi"
-                 : method.preconditioner == Preconditioner::modal  ? "_modal"
-                                                                   : "_auto");
+             << (method.preconditioner == Preconditioner::none        ? "_none"
+                 : method.preconditioner == Preconditioner::jacobi    ? "_jacobi"
+                 : method.preconditioner == Preconditioner::multigrid ? "_multigrid"
+                 : method.preconditioner == Preconditioner::modal     ? "_modal"
+                                                                      : "_auto");
 }
 
 /// Each of `preconditioners` in both precisions and under both controls.
@@ -51,7 +52,7 @@ inline std::vector<Method> methods(std::initializer_list<Preconditioner> precond
 /// For what must hold whatever the preconditioner.
 inline std::vector<Method> all_methods() {
   return methods({Preconditioner::none, Preconditioner::jacobi, Preconditioner::modal,
-                  Preconditioner::automatic});
+                  Preconditioner::multigrid, Preconditioner::automatic});
 }
 
 /// For what depends on the iterates of the textbook's CG.

@@ -114,13 +114,15 @@ class March {
 
   STENCILCG_INLINE void measure(const Kernel& kernel, const Real* centre, const Real* north,
                                 const Values* south, KernelSums& sums) const {
-    const auto coefficients =
-        kernel.column(i_ < layout_.extents.height ? column_ - layout_.extents.width : column_);
+    const Index rows_back = i_ < layout_.extents.height ? 1 : 0;
+    const auto coefficients = kernel.column(column_ - rows_back * layout_.extents.width);
     for (int s = 0; s < Slots; ++s) {
       if (!slots_[s].owned) continue;
       const auto& site = slots_[s].in_scratch;
+      auto in_field = slots_[s].site;
+      in_field.offset -= rows_back * layout_.row_stride;
       kernel.measure(
-          site, coefficients,
+          in_field, coefficients,
           site.around(centre, i_ > 1 ? site.load(north) : Values{}, site.load(centre), south[s]),
           sums);
     }

@@ -1,0 +1,90 @@
+#include "stencilcg/operators/fixed_cells.hpp"
+
+#include "stencilcg/grid/allocation.hpp"
+#include "stencilcg/grid/segments.hpp"
+#include "stencilcg/grid/sweep.hpp"
+
+namespace stencilcg {
+namespace {
+
+/// Returns how many words are not zero.
+template <class Scalar>
+Index pack_bits(const ExecutionSpace& space, const Field<Scalar>& marks, const Layout& layout,
+                std::uint32_t* words) {
+  constexpr int word_bits = FixedMask::word_bits;
+  const Scalar* const values = marks.data();
+  const Index stride = marks.layout().column_stride;
+  const Index size = layout.size();
+  Index marked = 0;
+  Kokkos::parallel_reduce(
+      "stencilcg::fixed::pack", RangePolicy(space, 0, divide_up(size, word_bits)),
+      KOKKOS_LAMBDA(Index n, Index & partial) {
+        Index column = n * word_bits / layout.column_stride;
+        Index k = n * word_bits % layout.column_stride;
+        std::uint32_t word = 0;
+        for (int bit = 0; bit < word_bits && n * word_bits + bit < size; ++bit) {
+          if (k < layout.extents.zdim && values[column * stride + k] != 0) word |= 1U << bit;
+          if (++k == layout.column_stride) k = 0, ++column;
+        }
+        words[n] = word;
+        partial += word != 0 ? 1 : 0;
+      },
+      marked);
+  return marked;
+}
+
+template <class Scalar>
+struct Clear : PointwiseKernel<Scalar, 0> {
+  FixedMask mask;
+  bool fixed;
+  Scalar* x;
+
+  template <class Site, class Column, class Sums>
+  STENCILCG_INLINE void operator()(const Site& site, Column /*column*/, Sums& /*sums*/) const {
+    const std::uint32_t bits = mask.bits(site.offset);
+    site.store(x, drop_lanes(site.load(x), fixed ? bits : ~bits));
+  }
+};
+
+}  // namespace
+
+template <class Scalar>
+FixedCells::FixedCells(const ExecutionSpace& space, const Field<Scalar>& marks,
+                       const Layout& layout)
+    : layout_(layout) {
+  marks.exchange_halo(space);
+  const auto words = allocate<decltype(words_)>("stencilcg::fixed",
+                                                divide_up(layout_.size(), FixedMask::word_bits));
+  const Index marked = pack_bits(space, marks, layout, words.data());
+  if (marks.grid().ranks().any(marked > 0)) words_ = words;
+}
+
+template <class Scalar>
+void FixedCells::mark(const ExecutionSpace& space, bool free, Field<Scalar>& field) const {
+  const Grid& grid = field.grid();
+  const auto cells = field.cells();
+  const Layout layout = layout_;
+  const FixedMask fixed = mask();
+  for_each_segment(
+      space, "stencilcg::fixed::unpack", Patch::whole(grid.local()), {0, grid.whole().zdim},
+      KOKKOS_LAMBDA(Index i, Index j, Interval segment) {
+        Scalar* const column = &cells(i, j, 0);
+        const Index bottom = layout.offset(i, j, 0);
+        for (Index k = segment.begin; k < segment.end; ++k)
+          column[k] = fixed.holds(bottom + k) == free ? 0 : 1;
+      });
+}
+
+template <class Scalar>
+void FixedCells::clear(const ExecutionSpace& space, bool fixed, Field<Scalar>& x) const {
+  sweep(space, "stencilcg::fixed::clear", x, Clear<Scalar>{{}, mask(), fixed, x.data()});
+}
+
+template FixedCells::FixedCells(const ExecutionSpace&, const Field<float>&, const Layout&);
+template FixedCells::FixedCells(const ExecutionSpace&, const Field<double>&, const Layout&);
+template void FixedCells::mark(const ExecutionSpace&, bool, Field<float>&) const;
+template void FixedCells::mark(const ExecutionSpace&, bool, Field<double>&) const;
+template void FixedCells::clear(const ExecutionSpace&, bool, Field<float>&) const;
+template void FixedCells::clear(const ExecutionSpace&, bool, Field<double>&) const;
+
+}  // namespace stencilcg

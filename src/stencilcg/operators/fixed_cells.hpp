@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+
+#include "stencilcg/grid/field.hpp"
+
+namespace stencilcg {
+
+/// Which cells are fixed, for kernels: one bit for each place in a field's storage.
+struct FixedMask {
+  static constexpr int word_bits = 32;
+  const std::uint32_t* words = nullptr;  ///< null if no cell is fixed
+
+  /// The bits of the pack at `offset`, from the lowest up.
+  [[nodiscard]] STENCILCG_INLINE std::uint32_t bits(Index offset) const {
+    const auto place = static_cast<std::uint64_t>(offset);
+    return words == nullptr ? 0 : words[place / word_bits] >> place % word_bits;
+  }
+  [[nodiscard]] STENCILCG_INLINE bool holds(Index offset) const { return (bits(offset) & 1U) != 0; }
+};
+
+/// The cells that keep their first value. Their rows and columns are not part of the system.
+/// Copies share the mask.
+class FixedCells {
+ public:
+  /// None.
+  FixedCells() = default;
+
+  /// The cells where `marks` is not zero, for fields of this `layout`. All ranks construct it
+  /// together.
+  template <class Scalar>
+  FixedCells(const ExecutionSpace& space, const Field<Scalar>& marks, const Layout& layout);
+
+  /// On any rank.
+  [[nodiscard]] bool any() const { return words_.size() > 0; }
+
+  /// It covers the ghosts that an exchange fills.
+  [[nodiscard]] FixedMask mask() const { return {words_.data()}; }
+
+  /// Sets a field of either precision to 1 in the `free` cells, or else in the fixed ones, and to 0
+  /// in the others.
+  template <class Scalar>
+  void mark(const ExecutionSpace& space, bool free, Field<Scalar>& field) const;
+
+  /// Sets `x` to zero in the fixed cells, or in the free ones.
+  template <class Scalar>
+  void clear_fixed(const ExecutionSpace& space, Field<Scalar>& x) const {
+    if (any()) clear(space, true, x);
+  }
+  template <class Scalar>
+  void clear_free(const ExecutionSpace& space, Field<Scalar>& x) const {
+    clear(space, false, x);
+  }
+
+ private:
+  template <class Scalar>
+  void clear(const ExecutionSpace& space, bool fixed, Field<Scalar>& x) const;
+
+  Layout layout_;
+  Kokkos::View<std::uint32_t*, MemorySpace> words_;
+};
+
+}  // namespace stencilcg

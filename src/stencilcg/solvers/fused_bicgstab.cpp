@@ -1,0 +1,71 @@
+#include "stencilcg/solvers/fused_bicgstab.hpp"
+
+#include "stencilcg/grid/vector_operations.hpp"
+#include "stencilcg/preconditioners/jacobi.hpp"
+
+namespace stencilcg {
+
+template <class Scalar>
+FusedBicgstab<Scalar>::FusedBicgstab(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                                     bool jacobi)
+    : a_(a),
+      jacobi_(jacobi),
+      scale_(a.centres().normalising_scale()),
+      shadow_(shadow_residual<Scalar>(space, a.grid())),
+      e_(space, "stencilcg::bicgstab::e", a.grid()),
+      s_(space, "stencilcg::bicgstab::s", a.grid()),
+      run_(a.grid()) {
+  for (int n = 0; n < copies; ++n) {
+    r_.emplace_back(space, "stencilcg::bicgstab::r", a.grid());
+    p_.emplace_back(space, "stencilcg::bicgstab::p", a.grid());
+  }
+}
+
+/// Step 0 is only a second half, which makes r and p from s.
+template <class Scalar>
+void FusedBicgstab<Scalar>::queue_step(const ExecutionSpace& space, Index step) {
+  // With its factors at zero, step 0 must not meet what an earlier run left, perhaps not finite.
+  const Scalar* const r = step == 0 ? s_.data() : r_[step % copies].data();
+  const Scalar* const p = step == 0 ? s_.data() : p_[step % copies].data();
+  const auto half = [&](const Scalar* source, Scalar* target, auto* totals) {
+    return BicgstabHalf<Scalar, sizeof(*totals) / sizeof(double)>{
+        {a_},           source,
+        target,         r,
+        shadow_.data(), static_cast<Scalar>(scale_),
+        jacobi_,        run_.for_kernels(),
+        totals};
+  };
+  chained_sweeps(space, "stencilcg::bicgstab::first_half", e_, step == 0 ? 0 : 1, [&](Index /*n*/) {
+    return BicgstabFirstHalf<Scalar>{half(p, s_.data(), run_.template room_for_totals<4>())};
+  });
+  const Index next = (step + 1) % copies;
+  chained_sweeps(space, "stencilcg::bicgstab::second_half", e_, 1, [&](Index /*n*/) {
+    return BicgstabSecondHalf<Scalar>{
+        half(s_.data(), p_[next].data(), run_.template room_for_totals<3>()), p, r_[next].data(),
+        e_.data()};
+  });
+}
+
+template <class Scalar>
+Status FusedBicgstab<Scalar>::run(const ExecutionSpace& space, const Goal& goal, double weight,
+                                  Field<Scalar>& x) {
+  e_.set_zero(space);
+  if (jacobi_) Jacobi<Scalar>(a_, 1 / scale_).apply(space, s_, s_);
+  s_.exchange_halo(space);
+  const Status status = run_.run(space, goal, [&](Index first, Index count) {
+    for (Index step = first; step < first + count; ++step) queue_step(space, step);
+  });
+  if (status != Status::breakdown) axpby(space, weight, e_, 1, x);
+  return status;
+}
+
+template <class Scalar>
+IterationCost FusedBicgstab<Scalar>::cost() const {
+  const double coefficient_words = 14.0 / static_cast<double>(a_.extents().zdim);
+  return {bicgstab_flops(jacobi_), (12 + coefficient_words) * sizeof(Scalar)};
+}
+
+template class FusedBicgstab<float>;
+template class FusedBicgstab<double>;
+
+}  // namespace stencilcg

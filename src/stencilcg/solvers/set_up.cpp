@@ -1,0 +1,154 @@
+#include "stencilcg/solvers/set_up.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stencilcg/aggregation/multigrid.hpp"
+#include "stencilcg/grid/input_error.hpp"
+#include "stencilcg/operators/free_operator.hpp"
+#include "stencilcg/operators/symmetry.hpp"
+#include "stencilcg/preconditioners/jacobi.hpp"
+#include "stencilcg/solvers/automatic.hpp"
+#include "stencilcg/solvers/band_cholesky.hpp"
+#include "stencilcg/solvers/fused_bicgstab.hpp"
+#include "stencilcg/solvers/fused_cg.hpp"
+#include "stencilcg/solvers/modal_iteration.hpp"
+#include "stencilcg/solvers/textbook_bicgstab.hpp"
+#include "stencilcg/solvers/textbook_cg.hpp"
+#include "stencilcg/sparse/floating_region.hpp"
+
+namespace stencilcg {
+namespace {
+
+/// Whether the preconditioner is, or may become, one that works on the stencil's structure.
+bool may_use_structure(const SolverOptions& options) {
+  if (options.preconditioner == Preconditioner::automatic) {
+    return options.method == Method::cg && options.format == Format::stencil;
+  }
+  return options.preconditioner != Preconditioner::none &&
+         options.preconditioner != Preconditioner::jacobi;
+}
+
+/// Refuses options that do not go together, and fills in what follows from them.
+SolverOptions settled(SolverOptions options) {
+  if (!std::isfinite(options.rtol) || options.rtol < 0) {
+    throw InputError("rtol must be finite and not negative");
+  }
+  if (options.max_iterations < 0) throw InputError("max_iterations must not be negative");
+  const bool assembled = options.format != Format::stencil;
+  if (options.method == Method::cholesky) {
+    if (assembled) throw InputError("method cholesky needs format stencil");
+    options.preconditioner = Preconditioner::none;
+  }
+  if (may_use_structure(options) && assembled) {
+    throw InputError(
+        "this preconditioner needs format stencil; with a matrix, take jacobi or none");
+  }
+  if (may_use_structure(options) && options.method == Method::bicgstab) {
+    throw InputError("this preconditioner needs method cg; with bicgstab, take jacobi or none");
+  }
+  // Only the textbook's steps can use a matrix.
+  if (assembled) options.control = Control::host;
+  return options;
+}
+
+template <class Scalar>
+void require_solvable(const ExecutionSpace& space, const FreeOperator<Scalar>& system,
+                      const SolverOptions& options) {
+  const ColumnStencil<Scalar>& a = system.a;
+  if (options.method == Method::cholesky) require_one_rank(a.grid().ranks(), "method cholesky");
+  if (options.method == Method::bicgstab) {
+    if (options.preconditioner == Preconditioner::jacobi && a.centres().sign() == 0) {
+      throw InputError("preconditioner jacobi needs centres of one sign; take none");
+    }
+  } else if (const auto asymmetry = find_asymmetry(space, a)) {
+    const std::string method = options.method == Method::cg ? "CG" : "Cholesky";
+    throw InputError(method + " needs a symmetric operator, but " + *asymmetry +
+                     "; method bicgstab takes any");
+  }
+  if (options.preconditioner == Preconditioner::modal && system.partly_fixed) {
+    throw InputError(
+        "preconditioner modal allows only whole columns to be fixed; take multigrid or auto");
+  }
+}
+
+template <class Scalar>
+std::unique_ptr<Iteration<Scalar>> make_iteration(const ExecutionSpace& space,
+                                                  const ColumnStencil<Scalar>& a,
+                                                  const Survey& facts, const SetUp<Scalar>& parts) {
+  const SolverOptions& options = parts.options;
+  const bool jacobi = options.preconditioner == Preconditioner::jacobi;
+  const bool fused = options.control == Control::device && !may_use_structure(options);
+  if (options.method == Method::cholesky) return std::make_unique<BandCholesky<Scalar>>(space, a);
+  if (options.method == Method::bicgstab) {
+    if (fused) return std::make_unique<FusedBicgstab<Scalar>>(space, a, jacobi);
+    return std::make_unique<TextbookBicgstab<Scalar>>(space, a, parts.matrix, parts.preconditioner);
+  }
+  if (options.preconditioner == Preconditioner::modal) {
+    return std::make_unique<ModalIteration<Scalar>>(space, a, facts);
+  }
+  if (fused) return std::make_unique<FusedCg<Scalar>>(space, a, jacobi);
+  return std::make_unique<TextbookCg<Scalar>>(
+      space, a, parts.matrix, parts.preconditioner,
+      jacobi ? Jacobi<Scalar>::cost : aggregation::Multigrid<Scalar>::cost);
+}
+
+}  // namespace
+
+template <class Scalar>
+SetUp<Scalar>::SetUp(const ExecutionSpace& space, const ColumnStencil<Scalar>& given,
+                     const SolverOptions& wanted)
+    : options(settled(wanted)) {
+  const ProfilingRegion region("stencilcg::set_up");
+  const FreeOperator<Scalar> system = free_operator(space, given);
+  const ColumnStencil<Scalar>& a = system.a;
+  require_solvable(space, system, options);
+  if (options.refuse_floating) require_no_floating_region(space, given);
+  indefinite = options.method != Method::bicgstab && a.centres().sign() == 0;
+  matrix = in_format(space, a, options.format);
+
+  const Survey facts = may_use_structure(options) ? survey(space, a) : Survey{};
+  Preconditioner& chosen = options.preconditioner;
+  if (chosen == Preconditioner::automatic) {
+    chosen = may_use_structure(options)
+                 ? fastest_preconditioner(a.grid().whole(), a.centres(), facts, system.partly_fixed,
+                                          options.rtol)
+                 : diagonal_preconditioner(a.centres());
+  }
+  if (chosen == Preconditioner::jacobi) preconditioner = std::make_shared<Jacobi<Scalar>>(a);
+  if (chosen == Preconditioner::multigrid) {
+    preconditioner = std::make_shared<aggregation::Multigrid<Scalar>>(space, a, facts);
+  }
+  iteration = make_iteration(space, a, facts, *this);
+  fence(space, "stencilcg::Solver");
+}
+
+template <class Scalar>
+double SetUp<Scalar>::bytes(const Extents& extents, const SolverOptions& wanted, bool fixed_cells) {
+  const SolverOptions options = settled(wanted);
+  const double field = Field<Scalar>::bytes(extents);
+  const bool fused = options.control == Control::device;
+  const auto may_be = [&](Preconditioner kind) {
+    return options.preconditioner == kind ||
+           (options.preconditioner == Preconditioner::automatic && may_use_structure(options) &&
+            (fixed_cells || kind != Preconditioner::multigrid));
+  };
+  double most = field * (fused ? FusedCg<Scalar>::field_count : TextbookCg<Scalar>::field_count);
+  if (options.method == Method::cholesky) most = BandCholesky<Scalar>::bytes(extents);
+  if (options.method == Method::bicgstab) {
+    most = field *
+           (fused ? FusedBicgstab<Scalar>::field_count : TextbookBicgstab<Scalar>::field_count);
+  }
+  if (may_be(Preconditioner::modal)) most = std::max(most, ModalIteration<Scalar>::bytes(extents));
+  if (may_be(Preconditioner::multigrid)) {
+    most = std::max(most, field * TextbookCg<Scalar>::field_count +
+                              aggregation::Multigrid<Scalar>::bytes(extents));
+  }
+  return most + format_bytes<Scalar>(extents, options.format) +
+         (fixed_cells ? ColumnStencil<Scalar>::bytes(extents) : 0);
+}
+
+template struct SetUp<float>;
+template struct SetUp<double>;
+
+}  // namespace stencilcg

@@ -1,0 +1,54 @@
+"""Checks input/convection.toml against SciPy's direct solver. usage: convection_test.py PROGRAM"""
+
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import spsolve
+
+DECK = Path(__file__).resolve().parents[2] / "input/convection.toml"
+HEIGHT, WIDTH, ZDIM = 15, 22, 11
+
+
+def expected_solution():
+    def along(matrices):
+        return sparse.kron(sparse.kron(matrices[0], matrices[1]), matrices[2])
+
+    sizes = (HEIGHT, WIDTH, ZDIM)
+    eyes = [sparse.identity(n) for n in sizes]
+    peclet = np.geomspace(0.1, 10, HEIGHT)
+    upwind = sparse.diags([-1, 1], [-1, 0], (WIDTH, WIDTH))
+    matrix = along([sparse.diags(peclet), upwind, eyes[2]])
+    for axis, n in enumerate(sizes):
+        second = sparse.diags([-1, 2, -1], [-1, 0, 1], (n, n))
+        matrix += along([*eyes[:axis], second, *eyes[axis + 1 :]])
+    inflow = np.zeros(sizes)
+    inflow[:, 0, :] = 1 + peclet[:, None]
+    return spsolve(matrix.tocsc(), inflow.ravel()).reshape(sizes)
+
+
+class Convection(unittest.TestCase):
+    def test_matches_scipy(self):
+        expected = expected_solution()
+        for setting, tolerance in [
+            ("solver.preconditioner=none", 1e-7),
+            ("solver.preconditioner=jacobi", 1e-7),
+            ("solver.control=host", 1e-7),
+            ("solver.format=csr", 1e-7),
+            ("solver.format=ell", 1e-7),
+            ("solver.precision=f32", 1e-2),
+        ]:
+            with self.subTest(setting), tempfile.TemporaryDirectory() as folder:
+                path = Path(folder) / "x.npy"
+                command = [sys.argv[1], "solve", DECK, f"-m={HEIGHT}", f"-n={WIDTH}", f"-k={ZDIM}"]
+                command += ["--set", setting, "--set", f"output.solution={path}"]
+                subprocess.run([*command, "--set", "checks.validate=full"], check=True)
+                np.testing.assert_allclose(np.load(path), expected, atol=tolerance)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=sys.argv[:1])
