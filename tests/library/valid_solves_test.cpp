@@ -47,6 +47,13 @@ TEST_P(ValidSolve, HardProblems) {
   EXPECT_EQ(failures_of({uniform(grid, {-1, -1, -1, -1, -1, -1, 5})}), "");
 }
 
+// The residual collapses to rounding error within the compared iterations.
+TEST_P(ValidSolve, SmallGridsWithGreatContrast) {
+  EXPECT_EQ(failures_of(ramp(scaled(jump({5, 1, 1}, std::pow(3, 11)), 0.1)), 40), "");
+  EXPECT_EQ(failures_of(ramp(scaled(jump({1, 7, 1}, std::pow(3, 16)), 0.1)), 4), "");
+  EXPECT_EQ(failures_of({scaled(jump({1, 8, 2}, std::pow(3, -14)), 0.1)}, 16), "");
+}
+
 TEST_P(ValidSolve, ExtremeScales) {
   const Problem problem{jump({7, 5, 6}, 10)};
   const double huge = GetParam().pick(1e25, 1e250);

@@ -79,6 +79,7 @@ Horizon find_horizon(const ExecutionSpace& space, const Reference& reference,
   auto twin = reference.start(space, perturbed(space, a, epsilon));
   double drift = 0;
   double least_residual = exact.residual_norm();
+  double greatest_residual = least_residual;
   for (Index iteration = 1; iteration <= 2 * wanted; ++iteration) {
     // The fused method recovers the residual from directions, which grow with any rise in it.
     least_residual = std::min(least_residual, exact.residual_norm());
@@ -89,6 +90,11 @@ Horizon find_horizon(const ExecutionSpace& space, const Reference& reference,
     const double distance = reference.distance(space, twin.x(), exact.x());
     if (!(distance <= parted)) return {iteration / 2, drift};
     drift = std::max(drift, distance);
+    // From here on the solver's residual is rounding error, and it may restart.
+    greatest_residual = std::max(greatest_residual, exact.residual_norm());
+    if (iteration <= wanted && exact.residual_norm() <= 4 * epsilon * greatest_residual) {
+      return {iteration, drift};
+    }
   }
   return {wanted, drift};
 }
