@@ -65,7 +65,8 @@ void run_thread_per_row(const ExecutionSpace& space, const Rows& rows) {
 /// identity and must be added only once.
 template <class Rows>
 struct LaneSums {
-  struct Partial {
+  // A GPU shuffles eight bytes as one word.
+  struct alignas(std::max(alignof(double), alignof(typename Rows::Result))) Partial {
     typename Rows::Result value{};
     int terms = 0;
   };
@@ -166,7 +167,7 @@ struct Compaction {
     const Rows rows = operands;
     const int first = team.league_rank() * compacted_rows;
     const int size = at_most_to(compacted_rows, first, rows.count);
-    int* const list = static_cast<int*>(team.team_shmem().get_shmem(list_bytes));
+    int* const list = static_cast<int*>(team.team_shmem().get_shmem(int{list_bytes}));
     const int listed = compact(team, rows, first, size, list);
     if (listed < size) {
       for (int n = team.team_rank(); n < size; n += masked_team_size) {
