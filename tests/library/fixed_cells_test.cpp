@@ -6,6 +6,7 @@
 
 #include "stencilcg/grid/input_error.hpp"
 #include "stencilcg/solvers/lanczos.hpp"
+#include "stencilcg/validation/validation.hpp"
 #include "support/backend.hpp"
 #include "support/shapes.hpp"
 #include "support/solve.hpp"
@@ -97,6 +98,51 @@ TEST(Fixed, WholeColumnsMayHoldAnyCoefficients) {
   for (const Method& method :
        methods({Preconditioner::jacobi, Preconditioner::multigrid, Preconditioner::automatic})) {
     expect_solved(problem, {method});
+  }
+}
+
+TEST(Fixed, PassFullValidationInEveryFormat) {
+  Problem junk =
+      with_fixed(jump({9, 8, 3}, 8), [](Index i, Index j, Index /*k*/) { return i + j < 5; });
+  junk.a.at(2, 2) = {1, 2, 3, 4, 5, 6, 0};
+  for (const Problem& problem : {with_fixed(jump({9, 8, 7}, 8), ball(4, 2.5)), junk,
+                                 with_fixed(uniform({2, 1, 2}), ball(0, 99))}) {
+    for (const bool f32 : {true, false}) {
+      const Method automatic{f32, Control::device, Preconditioner::automatic};
+      for (const Format format : {Format::stencil, Format::csr, Format::ell}) {
+        expect_solved(problem, {.method = automatic, .validate = true, .format = format});
+        expect_solved(problem, {.method = automatic,
+                                .validate = true,
+                                .algorithm = stencilcg::Method::bicgstab,
+                                .format = format});
+      }
+      expect_solved(
+          problem, {.method = {f32, Control::device, Preconditioner::multigrid}, .validate = true});
+      if (world().alone())
+        expect_solved(
+            problem,
+            {.method = automatic, .validate = true, .algorithm = stencilcg::Method::cholesky});
+    }
+  }
+  expect_solved(junk,
+                {.method = {false, Control::device, Preconditioner::modal}, .validate = true});
+}
+
+TEST(Fixed, AreLeftOutOfTheResidualCheck) {
+  const ExecutionSpace space;
+  for (const Extents& grid : awkward_shapes()) {
+    const Problem problem = with_fixed(random_operator(grid, 1), scattered);
+    const auto residual = [&](const Values& x) {
+      return length(only(false, problem, combination(1, problem.b, -1, product(problem.a, x))));
+    };
+    const auto a =
+        to_stencil<float>(problem.a).with_fixed(space, to_field<float>(grid, problem.fixed));
+    // Against a reported residual of zero, the figure is the residual itself.
+    const Check check = validate_residual(space, a, to_field<float>(grid, problem.b),
+                                          to_field<float>(grid, problem.x0), {}, 0);
+    EXPECT_NEAR(check.figure * residual(only(true, problem, problem.x0)) / residual(problem.x0), 1,
+                1e-10)
+        << grid;
   }
 }
 

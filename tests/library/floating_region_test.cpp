@@ -72,6 +72,11 @@ struct Floating : testing::Test {
   static std::optional<Cell> in(const Operator& a) {
     return find_floating_cell(ExecutionSpace(), to_stencil<Scalar>(a));
   }
+  static std::optional<Cell> in(const Operator& a, const Values& fixed) {
+    const ExecutionSpace space;
+    return find_floating_cell(
+        space, to_stencil<Scalar>(a).with_fixed(space, to_field<Scalar>(a.grid, fixed)));
+  }
 };
 TYPED_TEST_SUITE(Floating, Precisions);
 
@@ -111,6 +116,19 @@ TYPED_TEST(Floating, FollowsALongPathToItsEnd) {
   EXPECT_EQ(this->in(a), (Cell{299, 0, 0}));
 }
 
+TYPED_TEST(Floating, NeedsAFixedCellInEachLayer) {
+  // More layers than are searched at once.
+  const Operator a = serpentine({61, 50, 45});
+  const auto fixed_in = [](Index k) { return 67 * k * 45 + k; };
+  Values fixed(a.grid.cells());
+  for (Index k = 0; k < 45; ++k) fixed[fixed_in(k)] = 1;
+  EXPECT_EQ(this->in(a, fixed), std::nullopt);
+  for (const Index k : {44, 21, 20}) {
+    fixed[fixed_in(k)] = 0;
+    EXPECT_EQ(this->in(a, fixed), (Cell{0, 0, k}));
+  }
+}
+
 TYPED_TEST(Floating, AgreesWithPlainSweepsOnOneWayCouplings) {
   int singular = 0;
   constexpr int trials = 150;
@@ -128,9 +146,14 @@ TYPED_TEST(Floating, AgreesWithPlainSweepsOnOneWayCouplings) {
       a.columns[column][centre] += 1;
       std::fill_n(held.begin() + column * grid.zdim, grid.zdim, true);
     }
+    Values fixed(grid.cells());
+    for (Index n = 0; seed % 2 == 1 && n < grid.cells(); ++n) {
+      if (below(30) == 0) fixed[n] = 1;
+      if (fixed[n] != 0) held[n] = true;
+    }
     const auto expected = first_unheld(a, held);
     singular += expected ? 1 : 0;
-    EXPECT_EQ(this->in(a), expected) << "seed " << seed;
+    EXPECT_EQ(this->in(a, fixed), expected) << "seed " << seed;
   }
   EXPECT_NEAR(singular, trials / 2.0, trials / 3.0);
 }

@@ -22,7 +22,7 @@ TEST_F(SparseFormat, GivesTheStencilsAnswerAndSaysWhatRan) {
 
 TEST_F(SparseFormat, RefusesWhatWouldNotUseItOrFitIt) {
   const std::string deck = "solve deck.toml --set solver.format=";
-  expect_refusal(deck + "csr --set solver.preconditioner=modal", "modal needs format stencil");
+  expect_refusal(deck + "csr --set solver.preconditioner=modal", "needs format stencil");
   expect_refusal(deck + "ell --set solver.method=cholesky", "cholesky needs format stencil");
   expect_refusal(deck + "csr -m 675 -n 675 -k 675", "32-bit indices");
   expect_refusal(deck + "ell -m 1291 -n 1291 -k 1291", "32-bit indices");

@@ -8,7 +8,7 @@
 namespace stencilcg {
 
 /// The matrix between the cells of two boxes, with ascending indices in each row. The row of a cell
-/// that is not this rank's is empty. Throws on all ranks as Csr::bytes does.
+/// that is fixed, or not this rank's, is empty. Throws on all ranks as Csr::bytes does.
 template <class Value, class Scalar>
 Csr<Value> assemble(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Box& rows,
                     const Box& columns);

@@ -38,6 +38,7 @@ void assemble_ell(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, i
             indices[Slices<Scalar>::place(row, n)] = index;
             values[Slices<Scalar>::place(row, n)] = value;
           };
+          put(0, diagonal, 0);
           int next = 1;
           stencil.for_each_entry(cell, [&](int index, Scalar value) {
             put(index == diagonal ? 0 : next++, index, value);

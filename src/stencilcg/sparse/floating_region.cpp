@@ -83,13 +83,14 @@ bool all_lead_to_anchors(const ExecutionSpace& space, const ColumnStencil<Scalar
 template <class Scalar>
 Marks mark_anchors(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Box& box) {
   const Anchors<Scalar> anchors(a);
+  const IsFixed fixed(a);
   const auto marks = allocate_zeros<Marks>(space, "stencilcg::floating::marks", box.cells());
   for_each_segment(
       space, "stencilcg::floating::anchors", box & Box::whole(a.extents()),
       KOKKOS_LAMBDA(Index i, Index j, Interval segment) {
         const bool anchored = anchors.hold(i, j);
         for (Cell cell{i, j, segment.begin}; cell.k < segment.end; ++cell.k) {
-          marks(box.number(cell)) = anchored ? 1 : 0;
+          marks(box.number(cell)) = anchored || fixed(cell) ? 1 : 0;
         }
       });
   return marks;
@@ -119,8 +120,8 @@ std::optional<Cell> first_unmarked(const ExecutionSpace& space, const Grid& grid
 
 }  // namespace
 
-// Only a column with no coupling along k can float, so paths stay within a layer, and the layers
-// are all alike.
+// Only a column with no coupling along k can float, so paths stay within a layer. The layers
+// differ only in their fixed cells.
 template <class Scalar>
 std::optional<Cell> find_floating_cell(const ExecutionSpace& space,
                                        const ColumnStencil<Scalar>& a) {
@@ -128,17 +129,24 @@ std::optional<Cell> find_floating_cell(const ExecutionSpace& space,
   if (all_lead_to_anchors(space, a)) return std::nullopt;
 
   const Grid& grid = a.grid();
+  const Index layers = a.fixed().any() ? grid.whole().zdim : 1;
+  constexpr Index batch_cells = on_gpu ? 1 << 20 : 1 << 16;
+  const Index batch = std::clamp<Index>(batch_cells / grid.whole().columns(), 1, layers);
   Box box = Box::reach(grid);
-  box.k = {0, 1};
+  box.k = {0, batch};
   if (grid.ranks().any(box.cells() > most_indexable(full_row))) return std::nullopt;
   const double bytes =
       Csr<Scalar>::bytes(box.cells(), box.cells()) +
       static_cast<double>(box.cells()) * (sizeof(float) + sizeof(Flag) + sizeof(int));
   require_memory({bytes, on_gpu ? bytes : 0}, grid.ranks());
 
-  const Marks marks = mark_anchors(space, a, box);
-  spread_marks(space, grid, box, assemble<Scalar>(space, a, box, box), marks);
-  return first_unmarked(space, grid, box, marks);
+  for (Index k = 0; k < layers; k += batch) {
+    box.k = {k, std::min(k + batch, layers)};
+    const Marks marks = mark_anchors(space, a, box);
+    spread_marks(space, grid, box, assemble<Scalar>(space, a, box, box), marks);
+    if (const auto cell = first_unmarked(space, grid, box, marks)) return cell;
+  }
+  return std::nullopt;
 }
 
 template std::optional<Cell> find_floating_cell(const ExecutionSpace&, const ColumnStencil<float>&);

@@ -23,12 +23,33 @@ STENCILCG_INLINE Scalar entry_value(const Stencil<Scalar>& c, int n) {
   return values[n];
 }
 
-/// This rank's rows of a stencil, as a matrix whose columns are the cells of a box.
+/// Tells which cells of a rank's part, and of the ghosts around it, are fixed.
+class IsFixed {
+ public:
+  template <class Scalar>
+  explicit IsFixed(const ColumnStencil<Scalar>& a)
+      : mask_(a.fixed().mask()), layout_(Layout::of<Scalar>(a.extents())) {}
+
+  [[nodiscard]] STENCILCG_INLINE bool anywhere() const { return mask_.words != nullptr; }
+
+  STENCILCG_INLINE bool operator()(const Cell& cell) const {
+    return cell.k >= 0 && cell.k < layout_.extents.zdim &&
+           mask_.holds(layout_.offset(cell.i, cell.j, cell.k));
+  }
+
+ private:
+  FixedMask mask_;
+  Layout layout_;
+};
+
+/// This rank's rows of a stencil, as a matrix whose columns are the cells of a box. A fixed cell's
+/// row is empty.
 template <class Scalar>
 class StencilRows {
  public:
   StencilRows(const ColumnStencil<Scalar>& a, const Box& columns)
       : coefficients_(a.columns()),
+        fixed_(a),
         own_(Box::whole(a.extents())),
         reach_(Box::reach(a.grid()) & columns),
         columns_(columns) {}
@@ -36,7 +57,7 @@ class StencilRows {
   /// Calls `add(index, value)` for each entry of a cell's row, in ascending order.
   template <class Add>
   STENCILCG_INLINE void for_each_entry(const Cell& cell, const Add& add) const {
-    if (!own_.holds(cell)) return;
+    if (!own_.holds(cell) || fixed_(cell)) return;
     const Stencil<Scalar> stencil = coefficients_(cell.i, cell.j).stencil;
     for (int n = 0; n < full_row; ++n) {
       const Cell other = entry_cell(cell, n);
@@ -46,6 +67,7 @@ class StencilRows {
 
  private:
   typename ColumnStencil<Scalar>::Columns coefficients_;
+  IsFixed fixed_;
   Box own_;
   Box reach_;
   Box columns_;

@@ -11,6 +11,7 @@ Check check_factor(const ExecutionSpace& space, Solver<Scalar>& solver,
   // With a rough solution |b| is about |A| |x|, so the residual is small whatever the condition.
   Field<Scalar> x = noise_field<Scalar>(space, a.grid(), 1, 0, amplitude);
   Field<Scalar> b(space, "stencilcg::factor_check::b", a.grid());
+  a.fixed().clear_fixed(space, x);
   a.apply(space, x, b);
   x.set_zero(space);
   const SolveResult unrefined = solver.solve(space, b, x, [](Index, double) { return false; });

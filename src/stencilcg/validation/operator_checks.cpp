@@ -18,8 +18,9 @@ struct Probe {
 
 template <class Scalar>
 Probe probe(const ExecutionSpace& space, const LinearOperator<Scalar>& a, const Grid& grid,
-            double amplitude, int seed) {
-  const auto x = noise_field<Scalar>(space, grid, seed, 0, amplitude);
+            double amplitude, const FixedCells& fixed, int seed) {
+  auto x = noise_field<Scalar>(space, grid, seed, 0, amplitude);
+  fixed.clear_fixed(space, x);
   Field<Scalar> a_x(space, "stencilcg::probe", grid);
   a.apply(space, x, a_x);
   return {to_vector<double>(space, x), to_vector<double>(space, a_x)};
@@ -47,12 +48,15 @@ double worst_row(const ExecutionSpace& space, const Csr<double>& a, const Vector
 
 template <class Scalar>
 Check check_product(const ExecutionSpace& space, const LinearOperator<Scalar>& a,
-                    const ReferenceMatrix<double>& matrix, double amplitude) {
+                    const ReferenceMatrix<double>& matrix, double amplitude,
+                    const FixedCells& fixed) {
   using Limits = std::numeric_limits<Scalar>;
   double worst = 0;
   for (const int seed : {1, 2}) {
-    const auto [x, error] = probe(space, a, matrix.grid(), amplitude, seed);
-    matrix.subtract_product(space, x, error);
+    const auto [x, error] = probe(space, a, matrix.grid(), amplitude, fixed, seed);
+    const Vector<double> expected("stencilcg::expected_product", x.size());
+    matrix.apply(space, x, expected);
+    axpby(space, -1, expected, 1, error);
     worst = std::max(
         worst, worst_row(space, matrix.rows(), matrix.with_ghosts(space, x), error, Limits::min()));
   }
@@ -61,9 +65,9 @@ Check check_product(const ExecutionSpace& space, const LinearOperator<Scalar>& a
 
 template <class Scalar>
 double asymmetry(const ExecutionSpace& space, const LinearOperator<Scalar>& a, const Grid& grid,
-                 double amplitude) {
-  const auto [x, a_x] = probe(space, a, grid, amplitude, 3);
-  const auto [y, a_y] = probe(space, a, grid, amplitude, 4);
+                 double amplitude, const FixedCells& fixed) {
+  const auto [x, a_x] = probe(space, a, grid, amplitude, fixed, 3);
+  const auto [y, a_y] = probe(space, a, grid, amplitude, fixed, 4);
   const Communicator& ranks = grid.ranks();
   const auto length = [&](const Vector<double>& vector) { return norm(space, ranks, vector); };
   const double size = length(x) * length(a_y) + length(y) * length(a_x);
@@ -73,11 +77,12 @@ double asymmetry(const ExecutionSpace& space, const LinearOperator<Scalar>& a, c
 }
 
 template Check check_product(const ExecutionSpace&, const LinearOperator<float>&,
-                             const ReferenceMatrix<double>&, double);
+                             const ReferenceMatrix<double>&, double, const FixedCells&);
 template Check check_product(const ExecutionSpace&, const LinearOperator<double>&,
-                             const ReferenceMatrix<double>&, double);
-template double asymmetry(const ExecutionSpace&, const LinearOperator<float>&, const Grid&, double);
-template double asymmetry(const ExecutionSpace&, const LinearOperator<double>&, const Grid&,
-                          double);
+                             const ReferenceMatrix<double>&, double, const FixedCells&);
+template double asymmetry(const ExecutionSpace&, const LinearOperator<float>&, const Grid&, double,
+                          const FixedCells&);
+template double asymmetry(const ExecutionSpace&, const LinearOperator<double>&, const Grid&, double,
+                          const FixedCells&);
 
 }  // namespace stencilcg

@@ -19,6 +19,8 @@ Vector<Value> inverse_diagonal(const ExecutionSpace& space, const ReferenceMatri
           if (a.indices(entry) == diagonal(row)) inverse(row) = 1 / a.values(entry);
         }
       });
+  // A fixed column's centre may be zero.
+  matrix.clear_fixed(space, inverse);
   return inverse;
 }
 
@@ -36,7 +38,9 @@ ReferenceCg<Value>::ReferenceCg(const ExecutionSpace& space, const ReferenceMatr
       w_("stencilcg::reference::w", b.size()) {
   Kokkos::deep_copy(space, x_, x0);
   Kokkos::deep_copy(space, r_, b);
-  a_.subtract_product(space, x_, r_);
+  a_.apply(space, x_, w_);
+  axpby(space, -1, w_, 1, r_);
+  a_.clear_fixed(space, r_);
   r_r_ = inner(space, r_, r_);
 }
 

@@ -2,20 +2,36 @@
 
 #include "stencilcg/grid/allocation.hpp"
 #include "stencilcg/sparse/kokkos_kernels/algebra.hpp"
+#include "stencilcg/sparse/masked_product.hpp"
+#include "stencilcg/sparse/stencil_rows.hpp"
 
 namespace stencilcg {
+namespace {
+
+Vector<Flag> fixed_flags(const ExecutionSpace& space, const Box& own, const IsFixed& fixed) {
+  if (!fixed.anywhere()) return {};
+  auto flags = allocate<Vector<Flag>>("stencilcg::reference::fixed", own.cells());
+  Kokkos::parallel_for(
+      "stencilcg::reference::flag_fixed", RangePolicy(space, 0, own.cells()),
+      KOKKOS_LAMBDA(Index row) { flags(row) = fixed(own.cell(row)) ? 1 : 0; });
+  return flags;
+}
+
+}  // namespace
 
 template <class Value>
-ReferenceMatrix<Value>::ReferenceMatrix(const ExecutionSpace& space, const Grid& grid,
-                                        const Csr<Value>& rows)
-    : grid_(grid),
-      rows_(rows),
+template <class Scalar>
+ReferenceMatrix<Value>::ReferenceMatrix(const ExecutionSpace& space, const ColumnStencil<Scalar>& a)
+    : grid_(a.grid()),
+      rows_(to_csr<Value>(space, a.with_fixed(FixedCells()))),
+      fixed_(fixed_flags(space, Box::whole(a.extents()), IsFixed(a))),
       extended_(allocate_zeros<Vector<Value>>(space, "stencilcg::reference::extended",
-                                              grid.ranks().alone() ? 0 : rows.column_count)) {}
+                                              grid_.ranks().alone() ? 0 : rows_.column_count)) {}
 
 template <class Value>
 double ReferenceMatrix<Value>::bytes(const Extents& extents) {
-  return Csr<Value>::bytes(extents.cells(), extents.cells()) + Field<Value>::bytes(extents);
+  return Csr<Value>::bytes(extents.cells(), extents.cells()) + Field<Value>::bytes(extents) +
+         static_cast<double>(extents.cells()) * sizeof(Flag);
 }
 
 template <class Value>
@@ -43,18 +59,30 @@ Vector<Value> ReferenceMatrix<Value>::with_ghosts(const ExecutionSpace& space,
 }
 
 template <class Value>
-void ReferenceMatrix<Value>::apply(const ExecutionSpace& space, const Vector<Value>& x,
-                                   const Vector<Value>& y) const {
-  spmv(space, 1, rows_, with_ghosts(space, x), 0, y);
+void ReferenceMatrix<Value>::clear_fixed(const ExecutionSpace& space,
+                                         const Vector<Value>& x) const {
+  const Vector<Flag> fixed = fixed_;
+  Kokkos::parallel_for(
+      "stencilcg::reference::clear_fixed", RangePolicy(space, 0, fixed.size()),
+      KOKKOS_LAMBDA(Index row) {
+        if (fixed(row) != 0) x(row) = 0;
+      });
 }
 
 template <class Value>
-void ReferenceMatrix<Value>::subtract_product(const ExecutionSpace& space, const Vector<Value>& x,
-                                              const Vector<Value>& y) const {
-  spmv(space, -1, rows_, with_ghosts(space, x), 1, y);
+void ReferenceMatrix<Value>::apply(const ExecutionSpace& space, const Vector<Value>& x,
+                                   const Vector<Value>& y) const {
+  if (fixed_.size() == 0) return spmv(space, 1, rows_, with_ghosts(space, x), 0, y);
+  masked_product(space, rows_, with_ghosts(space, x), fixed_, PlusTimes<Value>{}, y);
 }
 
 template class ReferenceMatrix<float>;
 template class ReferenceMatrix<double>;
+template ReferenceMatrix<float>::ReferenceMatrix(const ExecutionSpace&,
+                                                 const ColumnStencil<float>&);
+template ReferenceMatrix<double>::ReferenceMatrix(const ExecutionSpace&,
+                                                  const ColumnStencil<float>&);
+template ReferenceMatrix<double>::ReferenceMatrix(const ExecutionSpace&,
+                                                  const ColumnStencil<double>&);
 
 }  // namespace stencilcg

@@ -5,14 +5,14 @@
 namespace stencilcg {
 
 /// An operator as a CSR matrix whose rows are divided among the ranks. It acts on vectors of a
-/// rank's own cells in row-major order, and so knows nothing of a field's layout.
+/// rank's own cells in row-major order, and so knows nothing of a field's layout. Fixed cells
+/// keep their rows, which a masked product leaves out.
 template <class Value>
 class ReferenceMatrix {
  public:
   /// Throws as bytes() does.
   template <class Scalar>
-  ReferenceMatrix(const ExecutionSpace& space, const ColumnStencil<Scalar>& a)
-      : ReferenceMatrix(space, a.grid(), to_csr<Value>(space, a)) {}
+  ReferenceMatrix(const ExecutionSpace& space, const ColumnStencil<Scalar>& a);
 
   /// The most memory that it takes. Throws InputError for a part that its indices cannot count.
   static double bytes(const Extents& extents);
@@ -29,18 +29,16 @@ class ReferenceMatrix {
   [[nodiscard]] Vector<Value> with_ghosts(const ExecutionSpace& space,
                                           const Vector<Value>& x) const;
 
-  /// y = A x.
+  /// Sets x to zero in the fixed cells.
+  void clear_fixed(const ExecutionSpace& space, const Vector<Value>& x) const;
+
+  /// y = A x, which is zero in the fixed cells.
   void apply(const ExecutionSpace& space, const Vector<Value>& x, const Vector<Value>& y) const;
 
-  /// y -= A x.
-  void subtract_product(const ExecutionSpace& space, const Vector<Value>& x,
-                        const Vector<Value>& y) const;
-
  private:
-  ReferenceMatrix(const ExecutionSpace& space, const Grid& grid, const Csr<Value>& rows);
-
   Grid grid_;
   Csr<Value> rows_;
+  Vector<Flag> fixed_;      ///< empty if no cell is fixed
   Vector<Value> extended_;  ///< empty on a rank alone
 };
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "stencilcg/grid/scaled_norm.hpp"
@@ -12,14 +13,15 @@ namespace {
 
 constexpr double epsilon = std::numeric_limits<double>::epsilon();
 
-/// The vectors whose norms the check needs. `rounding` is one rounding error of the terms that each
-/// cell of x adds to A x.
+/// The vectors whose norms the check needs: the first two in the free cells. `rounding` is one
+/// rounding error of the terms that each cell of x adds to A x.
 enum Norm { of_residual, of_rhs, of_rounding, norm_count };
 
 /// Sums the squares of `scale` times those vectors in a slab, where A x is `product`.
 template <class Scalar>
 struct Squares {
   typename ColumnStencil<Scalar>::Columns columns;
+  IsFixed fixed;
   Layout layout;
   const Scalar* b;
   const Scalar* x;
@@ -31,11 +33,27 @@ struct Squares {
     const auto stencil = stencil_cast<double>(columns(i, j).stencil);
     double weight = 0;
     for (int n = 0; n < full_row; ++n) weight += epsilon * std::fabs(entry_value(stencil, n));
-    constexpr int lanes = on_gpu ? 1 : max_lanes<double>;
-    const Index in_packs = k.size() / lanes * lanes;
-    auto totals = sum<lanes>({i, j, k.begin}, in_packs, weight);
-    totals += sum<1>({i, j, k.begin + in_packs}, k.size() - in_packs, weight);
+    Totals<norm_count> totals;
+    for (Cell first{i, j, k.begin}; first.k < k.end;) {
+      const Index count = run_from(first, k.end);
+      constexpr int lanes = on_gpu ? 1 : max_lanes<double>;
+      const Index in_packs = count / lanes * lanes;
+      auto run = sum<lanes>(first, in_packs, weight);
+      run += sum<1>({i, j, first.k + in_packs}, count - in_packs, weight);
+      if (fixed(first)) run.values[of_residual] = run.values[of_rhs] = 0;
+      totals += run;
+      first.k += count;
+    }
     return totals;
+  }
+
+  /// How many cells from `first`, and below `end`, are all fixed or all free.
+  [[nodiscard]] STENCILCG_INLINE Index run_from(const Cell& first, Index end) const {
+    if (!fixed.anywhere()) return end - first.k;
+    const bool kind = fixed(first);
+    Index k = first.k + 1;
+    while (k < end && fixed({first.i, first.j, k}) == kind) ++k;
+    return k - first.k;
   }
 
   template <int Lanes>
@@ -57,6 +75,36 @@ struct Squares {
   }
 };
 
+/// The norms over all ranks. One pass serves all three, unless a sum leaves the range of a double.
+template <class Scalar>
+class Norms {
+ public:
+  Norms(const ExecutionSpace& space, const SlabProduct<Scalar>& product,
+        const ColumnStencil<Scalar>& a, const Field<Scalar>& b, const Field<Scalar>& x,
+        CellsOfX cells)
+      : squares_([&, cells](double scale) {
+          Totals<norm_count> totals;
+          product.for_each_slab(space, x, cells, [&](const Box& slab, const Vector<double>& a_x) {
+            totals += sum_segments<norm_count>(
+                space, "stencilcg::slab::squares", slab & Box::whole(a.extents()),
+                Squares<Scalar>{a.columns(), IsFixed(a), x.layout(), b.data(), x.data(), scale,
+                                slab, a_x.data()});
+          });
+          a.grid().ranks().reduce(Reduction::sum, totals.values);
+          return totals;
+        }),
+        unscaled_(squares_(1)) {}
+
+  double operator[](Norm which) const {
+    return scaled_norm(
+        [&](double scale) { return (scale == 1 ? unscaled_ : squares_(scale))[which]; });
+  }
+
+ private:
+  std::function<Totals<norm_count>(double scale)> squares_;
+  Totals<norm_count> unscaled_;
+};
+
 }  // namespace
 
 template <class Scalar>
@@ -67,31 +115,19 @@ Check validate_residual(const ExecutionSpace& space, const ColumnStencil<Scalar>
   require_same(a.grid(), b.grid(), "b");
   require_same(a.grid(), x.grid(), "x");
   const SlabProduct<Scalar> product(space, a);
-  const auto squares = [&](double scale) {
-    Totals<norm_count> totals;
-    product.for_each_slab(space, x, [&](const Box& slab, const Vector<double>& a_x) {
-      totals += sum_segments<norm_count>(
-          space, "stencilcg::slab::squares", slab & Box::whole(a.extents()),
-          Squares<Scalar>{a.columns(), x.layout(), b.data(), x.data(), scale, slab, a_x.data()});
-    });
-    a.grid().ranks().reduce(Reduction::sum, totals.values);
-    return totals;
-  };
-  // One pass serves all three, unless a sum leaves the range of a double.
-  const Totals<norm_count> unscaled = squares(1);
-  const auto norm = [&](Norm which) {
-    return scaled_norm(
-        [&](double scale) { return (scale == 1 ? unscaled : squares(scale))[which]; });
-  };
+  const Norms norms(space, product, a, b, x, CellsOfX::all);
+  // The couplings to fixed cells belong to the right-hand side.
+  const double given_norm = norms[of_rhs];
+  const double rhs_norm =
+      a.fixed().any() ? Norms(space, product, a, b, x, CellsOfX::fixed)[of_residual] : given_norm;
 
   const double claimed = result.status == Status::converged
                              ? std::min(result.relative_residual, rtol)
                              : result.relative_residual;
-  const double rhs_norm = norm(of_rhs);
-  const double found = relative(norm(of_residual), rhs_norm);
+  const double found = relative(norms[of_residual], rhs_norm);
   // Both residuals round each of their eight terms, and both norms each step of a long sum.
   return at_most("residual", std::abs(found - claimed),
-                 8 * (relative(norm(of_rounding), rhs_norm) + epsilon) + 1e-6 * found);
+                 8 * relative(norms[of_rounding] + epsilon * given_norm, rhs_norm) + 1e-6 * found);
 }
 
 template Check validate_residual(const ExecutionSpace&, const ColumnStencil<float>&,

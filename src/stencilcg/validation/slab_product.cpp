@@ -81,7 +81,8 @@ void fill_values(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, co
 }
 
 template <class Scalar>
-void fill_copies(const ExecutionSpace& space, const Field<Scalar>& x, const Box& slab, double* to) {
+void fill_copies(const ExecutionSpace& space, const Field<Scalar>& x, CellsOfX cells,
+                 const IsFixed& fixed, const Box& slab, double* to) {
   const Copies copies{slab};
   const CellReader<Scalar> reader(x);
   for_each_segment(
@@ -90,7 +91,12 @@ void fill_copies(const ExecutionSpace& space, const Field<Scalar>& x, const Box&
         const Cell first{i, j, k.begin};
         const int steps = slab.holds(first) ? 1 : 0;
         for (int step = -steps; step <= steps; ++step) {
-          reader.copy(i, j, {k.begin + step, k.end + step}, to + copies.place(first, step));
+          double* const copy = to + copies.place(first, step);
+          reader.copy(i, j, {k.begin + step, k.end + step}, copy);
+          if (cells == CellsOfX::all) continue;
+          for (Index n = 0; n < k.size(); ++n) {
+            if (!fixed({i, j, k.begin + step + n})) copy[n] = 0;
+          }
         }
       });
 }
@@ -108,9 +114,9 @@ SlabProduct<Scalar>::SlabProduct(const ExecutionSpace& space, const ColumnStenci
 
 template <class Scalar>
 void SlabProduct<Scalar>::multiply(const ExecutionSpace& space, const Field<Scalar>& x,
-                                   const Box& slab) const {
+                                   CellsOfX cells, const Box& slab) const {
   if (slab.k.begin == 0) fill_values(space, a_, slab, run_, matrix_.values.data());
-  fill_copies(space, x, slab, x_.data());
+  fill_copies(space, x, cells, IsFixed(a_), slab, x_.data());
   spmv_interleaved(space, matrix_, run_, x_, y_);
 }
 

@@ -4,6 +4,9 @@
 
 namespace stencilcg {
 
+/// The cells of x that a product takes; the others count as zero.
+enum class CellsOfX : std::uint8_t { all, fixed };
+
 /// The CSR product of an operator in f64, a slab of cells at a time.
 ///
 /// All slabs have one shape, and x is copied with zeros outside the grid. So every row is full and
@@ -15,16 +18,17 @@ class SlabProduct {
   SlabProduct(const ExecutionSpace& space, const ColumnStencil<Scalar>& a);
 
   /// Calls `take(slab, y)` for slabs that cover this rank's cells, and may reach beyond them. For
-  /// those cells, y holds A x in the slab's numbering.
+  /// those cells, y holds A x in the slab's numbering, even where they are fixed.
   template <class Take>
-  void for_each_slab(const ExecutionSpace& space, const Field<Scalar>& x, const Take& take) const {
+  void for_each_slab(const ExecutionSpace& space, const Field<Scalar>& x, CellsOfX cells,
+                     const Take& take) const {
     x.exchange_halo(space);
     const Extents own = a_.extents();
     for (Index i = 0; i < own.height; i += shape_.height) {
       for (Index j = 0; j < own.width; j += shape_.width) {
         for (Index k = 0; k < own.zdim; k += shape_.zdim) {
           const Box slab{{i, i + shape_.height}, {j, j + shape_.width}, {k, k + shape_.zdim}};
-          multiply(space, x, slab);
+          multiply(space, x, cells, slab);
           take(slab, y_);
         }
       }
@@ -32,7 +36,8 @@ class SlabProduct {
   }
 
  private:
-  void multiply(const ExecutionSpace& space, const Field<Scalar>& x, const Box& slab) const;
+  void multiply(const ExecutionSpace& space, const Field<Scalar>& x, CellsOfX cells,
+                const Box& slab) const;
 
   ColumnStencil<Scalar> a_;
   Extents shape_;

@@ -42,8 +42,8 @@ Check check_preconditioner_symmetry(const ExecutionSpace& space, const Solver<Sc
   const ModalInverse<Scalar> modal(solve, a);
   const auto* const fixed = solver.preconditioner();
   const bool in_f32 = solver.options().preconditioner == Preconditioner::multigrid;
-  const double figure =
-      asymmetry(space, fixed != nullptr ? *fixed : modal, a.grid(), in_f32 ? 1 : amplitude);
+  const double figure = asymmetry(space, fixed != nullptr ? *fixed : modal, a.grid(),
+                                  in_f32 ? 1 : amplitude, a.fixed());
   // An inexact inverse is symmetric to within its residual.
   return at_most(
       "preconditioner_symmetry", figure,
@@ -101,9 +101,9 @@ std::vector<Check> validate_fully(const ExecutionSpace& space, const ColumnStenc
 
   std::vector<Check> checks{validate_residual(space, a, b, x, result, options.rtol)};
   const ReferenceMatrix<double> matrix(space, a);
-  checks.push_back(check_product(space, solver.matrix(), matrix, amplitude));
+  checks.push_back(check_product(space, solver.matrix(), matrix, amplitude, a.fixed()));
   if (options.method != Method::bicgstab) {
-    checks.push_back(at_most("operator_symmetry", asymmetry(space, a, grid, amplitude),
+    checks.push_back(at_most("operator_symmetry", asymmetry(space, a, grid, amplitude, a.fixed()),
                              rounding_asymmetry<Scalar>));
   }
 
