@@ -68,9 +68,7 @@ struct SegmentVisitor {
   Function function;
   int per_column = static_cast<int>(divide_up(box.k.size(), length));
 
-  [[nodiscard]] Kokkos::RangePolicy<ExecutionSpace> segments(const ExecutionSpace& space) const {
-    return Kokkos::RangePolicy<ExecutionSpace>(space, 0, box.i.size() * box.j.size() * per_column);
-  }
+  [[nodiscard]] Index count() const { return box.i.size() * box.j.size() * per_column; }
 
   KOKKOS_FUNCTION Result operator()(int segment) const {
     const int column = segment / per_column;
@@ -89,7 +87,8 @@ template <class Function>
 void for_each_segment(const ExecutionSpace& space, const char* label, const Box& box,
                       const Function& function) {
   const detail::SegmentVisitor<Function> visitor{box, function};
-  Kokkos::parallel_for(label, visitor.segments(space), visitor);
+  Kokkos::parallel_for(label, Kokkos::RangePolicy<ExecutionSpace>(space, 0, visitor.count()),
+                       visitor);
 }
 
 /// The same for a function that returns Totals, which it adds up on this rank.
@@ -99,7 +98,7 @@ Totals<Count> sum_segments(const ExecutionSpace& space, const char* label, const
   const detail::SegmentVisitor<Function, Totals<Count>> visitor{box, function};
   Totals<Count> totals;
   Kokkos::parallel_reduce(
-      label, visitor.segments(space),
+      label, Kokkos::RangePolicy<ExecutionSpace>(space, 0, visitor.count()),
       KOKKOS_LAMBDA(int segment, Totals<Count>& partial) { partial += visitor(segment); }, totals);
   return totals;
 }

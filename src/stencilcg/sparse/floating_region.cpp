@@ -84,7 +84,7 @@ template <class Scalar>
 Marks mark_anchors(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Box& box) {
   const Anchors<Scalar> anchors(a);
   const IsFixed fixed(a);
-  const auto marks = allocate_zeros<Marks>(space, "stencilcg::floating::marks", box.cells());
+  auto marks = allocate_zeros<Marks>(space, "stencilcg::floating::marks", box.cells());
   for_each_segment(
       space, "stencilcg::floating::anchors", box & Box::whole(a.extents()),
       KOKKOS_LAMBDA(Index i, Index j, Interval segment) {

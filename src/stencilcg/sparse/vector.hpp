@@ -51,7 +51,7 @@ class CellReader {
 template <class Value, class Scalar>
 Vector<Value> to_vector(const ExecutionSpace& space, const Field<Scalar>& field, double scale = 1) {
   const Box box = Box::whole(field.extents());
-  const Vector<Value> vector("stencilcg::vector", box.cells());
+  Vector<Value> vector("stencilcg::vector", box.cells());
   const CellReader<Scalar> reader(field, scale);
   for_each_segment(
       space, "stencilcg::to_vector", box, KOKKOS_LAMBDA(Index i, Index j, Interval k) {

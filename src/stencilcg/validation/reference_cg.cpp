@@ -9,7 +9,7 @@ namespace {
 
 template <class Value>
 Vector<Value> inverse_diagonal(const ExecutionSpace& space, const ReferenceMatrix<Value>& matrix) {
-  const Csr<Value> a = matrix.rows();
+  const Csr<Value>& a = matrix.rows();
   const Diagonal diagonal(matrix.grid());
   Vector<Value> inverse("stencilcg::reference::inverse_diagonal", a.row_count());
   Kokkos::parallel_for(

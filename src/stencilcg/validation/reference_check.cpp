@@ -15,7 +15,7 @@ namespace {
 /// also to one side, because a smooth field rounds the same way in every cell.
 ReferenceMatrix<double> perturbed(const ExecutionSpace& space,
                                   const ReferenceMatrix<double>& matrix, double epsilon) {
-  const Csr<double> a = matrix.rows();
+  const Csr<double>& a = matrix.rows();
   const Diagonal diagonal(matrix.grid());
   const Vector<double> values("stencilcg::perturbed", a.values.size());
   Kokkos::parallel_for(

@@ -47,7 +47,7 @@ Vector<Value> ReferenceMatrix<Value>::with_ghosts(const ExecutionSpace& space,
   if (grid_.ranks().alone()) return x;
   const Box own = Box::whole(grid_.local());
   const Box reach = Box::reach(grid_);
-  const Vector<Value> extended = extended_;
+  Vector<Value> extended = extended_;
   for_each_segment(
       space, "stencilcg::reference::extend", own, KOKKOS_LAMBDA(Index i, Index j, Interval k) {
         const Value* const from = &x(own.number({i, j, k.begin}));
