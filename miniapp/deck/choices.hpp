@@ -36,7 +36,7 @@ inline Names<Preconditioner> names(Preconditioner /*type*/) {
   return {
       {"auto", Preconditioner::automatic},      {"none", Preconditioner::none},
       {"jacobi", Preconditioner::jacobi},       {"modal", Preconditioner::modal},
-      {"multigrid", Preconditioner::multigrid},
+      {"multigrid", Preconditioner::multigrid}, {"fourier", Preconditioner::fourier},
   };
 }
 

@@ -118,6 +118,33 @@ TEST(Modal, SolvesWithPositiveCouplingsThatAreNotDominated) {
   expect_solved(mixed, modal_f64, 50);
 }
 
+// Levels that are coarser than the blocks of `jump` would take three times as many.
+TEST(Modal, SolvesItsCoarsestLevelExactly) {
+  for (const char* name : {"jump", "fine-i", "fine-j"}) {
+    SCOPED_TRACE(name);
+    expect_solved(named(name, {128, 128, 40}), modal_f64, 13);
+  }
+}
+
+TEST(Modal, FindsAnOperatorThatIsBarelyIndefinite) {
+  // The least eigenvalue is the centre less 3.99411.
+  const auto status = [](double value) {
+    return solve({uniform({60, 55, 1}, {-1, -1, -1, -1, 0, 0, value})}, {modal_f64, 1e-8}).status;
+  };
+  EXPECT_EQ(status(3.995), Status::converged);
+  EXPECT_EQ(status(3.993), Status::indefinite);
+}
+
+TEST(Modal, SolvesNearTheEndsOfTheRangeOfSinglePrecision) {
+  const Problem problem{uniform({90, 80, 1}, {-1, -1, -1, -1, 0, 0, 4})};
+  for (const double factor : {0x1p-122, 0x1p110}) {
+    const Outcome outcome = solve({scaled(problem.a, factor), scaled(problem.b, factor)},
+                                  {{true, Control::device, Preconditioner::modal}, 1e-3});
+    EXPECT_EQ(outcome.status, Status::converged) << factor;
+    EXPECT_LE(relative_residual(problem, outcome.x), 1e-3) << factor;
+  }
+}
+
 TEST(Modal, SolvesAVeryLongInsulatedColumn) {
   const Extents grid{1, 1, 20000};
   const Outcome outcome = solve({uniform(grid, {0, 0, 0, 0, -1, -1, 2})}, {modal_f64, 1e-6});
@@ -153,13 +180,14 @@ Preconditioner chosen_for(const Operator& a) {
   return Solver<double>(ExecutionSpace(), to_stencil<double>(a), {}).options().preconditioner;
 }
 
-TEST(Automatic, TakesPlainCgWhereThatIsQuickAndModalElsewhere) {
+TEST(Automatic, TakesPlainCgWhereThatIsQuickAndATransformElsewhere) {
   EXPECT_EQ(chosen_for(uniform({5, 5, 5})), Preconditioner::none);
   EXPECT_EQ(chosen_for(jump({4, 4, 4})), Preconditioner::jacobi);
   EXPECT_EQ(chosen_for(uniform({40, 40, 40}, {-1, -1, -1, -1, -1, -1, 60})), Preconditioner::none);
   EXPECT_EQ(chosen_for(uniform({4, 4, 5000})), Preconditioner::none);
   EXPECT_EQ(chosen_for(named("insulated", {4, 4, 5000})), Preconditioner::modal);
   EXPECT_EQ(chosen_for(jump({120, 120, 120})), Preconditioner::modal);
+  EXPECT_EQ(chosen_for(named("aniso", {120, 120, 120})), Preconditioner::fourier);
 }
 
 }  // namespace

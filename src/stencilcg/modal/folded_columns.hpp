@@ -1,130 +1,137 @@
 #pragma once
 
-// Half the sines are symmetric about the middle of a column and half antisymmetric. Folding the
-// column into sums and differences therefore turns the transform into two products of half the
-// size. These are the two directions, each as the source and the sink of such a pair of products.
+// The columns of a field as the Lines of a paired product, on their way to the modes and back.
 
+#include "stencilcg/modal/matrix_pair.hpp"
 #include "stencilcg/modal/planes.hpp"
 
 namespace stencilcg::modal {
 
-/// A pack for the symmetric product and one for the antisymmetric.
-template <class Scalar, int Lanes>
-struct PackPair {
-  Pack<Scalar, Lanes> part[2];
-};
-
-/// Where a column lies in the field and in the first group's plane.
-struct ColumnOffsets {
-  Index field;
-  Index plane;
-};
-
-template <class Scalar>
+/// `Aligned` says that a column is a whole number of packs.
+template <class Scalar, bool Aligned>
 struct FoldedColumns {
+  static constexpr bool along = true;
+
+  /// Where a column lies in the field and in the first group's plane.
+  struct Line {
+    Index field;
+    Index plane;
+  };
+
   Layout layout;
   Planes<Scalar> planes;
   int groups;
   int group_shift;  ///< log2 of the group size
 
-  [[nodiscard]] STENCILCG_INLINE int half() const {
-    return static_cast<int>(layout.extents.zdim + 1) / 2;
-  }
+  [[nodiscard]] STENCILCG_INLINE Index count() const { return layout.extents.columns(); }
+  [[nodiscard]] STENCILCG_INLINE int zdim() const { return static_cast<int>(layout.extents.zdim); }
 
-  [[nodiscard]] STENCILCG_INLINE ColumnOffsets column(Index number) const {
+  [[nodiscard]] STENCILCG_INLINE Line line(Index number) const {
     const Index i = number / layout.extents.width;
     const Index j = number - i * layout.extents.width;
     return {layout.offset(i, j, 0),
             planes.at({0, 0, static_cast<int>(i), static_cast<int>(j)}) - planes.data};
   }
 
-  /// The n-th symmetric (part 0) or antisymmetric mode of a column; null past the last group.
-  [[nodiscard]] STENCILCG_INLINE Scalar* mode(const ColumnOffsets& at, int part, int n) const {
-    const int group = 2 * (n >> group_shift) + part;
-    if (group >= groups) return nullptr;
-    return planes.data + at.plane + group * planes.plane_stride() + (n & (planes.group_size - 1));
+  /// The n-th symmetric (part 0) or antisymmetric mode of a column, if it has one.
+  [[nodiscard]] STENCILCG_INLINE Scalar* mode(const Line& at, int part, int n) const {
+    return planes.data + at.plane + (2 * (n >> group_shift) + part) * planes.plane_stride() +
+           (n & (planes.group_size - 1));
+  }
+  [[nodiscard]] STENCILCG_INLINE bool has_mode(int part, int n) const {
+    return 2 * (n >> group_shift) + part < groups;
+  }
+
+  /// The packs `k` cells from each end of a column. Past the middle, the outermost stand in.
+  template <int Lanes>
+  [[nodiscard]] STENCILCG_INLINE PackPair<Scalar, Lanes> ends(const Scalar* column, int k) const {
+    const int low = 2 * k < zdim() ? k : 0;
+    const auto load = [&](int cell) {
+      return Aligned ? load_pack<Lanes>(column + cell) : load_unaligned<Lanes>(column + cell);
+    };
+    return {{load(low), reverse(load(zdim() - Lanes - low))}};
   }
 };
 
-template <class Scalar>
-struct ToModes : FoldedColumns<Scalar> {
-  static constexpr bool reads_field = true;
+template <class Scalar, bool Aligned>
+struct ToModes : FoldedColumns<Scalar, Aligned> {
+  using typename FoldedColumns<Scalar, Aligned>::Line;
+  static constexpr bool folds = true;
+  static constexpr bool scattered = false;
+
   const Scalar* field;
 
-  /// Lanes past the middle meet zeros in the matrix.
   template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE PackPair<Scalar, Lanes> load(const ColumnOffsets& at,
-                                                              int k) const {
-    const Scalar* const column = field + at.field;
-    const auto low = load_unaligned<Lanes>(column + k);
-    const auto high =
-        reverse(load_unaligned<Lanes>(column + this->layout.extents.zdim - Lanes - k));
-    return {{low + high, low - high}};
+  [[nodiscard]] STENCILCG_INLINE PackPair<Scalar, Lanes> load(const Line& at, int k) const {
+    return this->template ends<Lanes>(field + at.field, k);
   }
 
-  /// Hints at the stores of the two packs from `n` on.
-  void prefetch(const ColumnOffsets& at, int n, int lanes) const {
-    for (int pack = 0; pack < 4; ++pack)
-      prefetch_pack(this->mode(at, pack % 2, n + pack / 2 * lanes));
-  }
-
-  template <int Lanes>
-  STENCILCG_INLINE void store(const ColumnOffsets& at, int n,
-                              const PackPair<Scalar, Lanes>& values) const {
+  void prefetch(const Line& at, int n, int /*lanes*/) const {
     for (int part = 0; part < 2; ++part) {
-      if (Scalar* const to = this->mode(at, part, n)) store_pack(to, values.part[part]);
+      if (this->has_mode(part, n)) prefetch_pack(this->mode(at, part, n));
+    }
+  }
+
+  template <class Pair>
+  STENCILCG_INLINE static Pair finish(const Line& /*at*/, int /*n*/, const Pair& products) {
+    return products;
+  }
+
+  template <class Pair>
+  STENCILCG_INLINE void store(const Line& at, int n, const Pair& values) const {
+    for (int part = 0; part < 2; ++part) {
+      if (this->has_mode(part, n)) store_pack(this->mode(at, part, n), values.part[part]);
     }
   }
 };
 
-template <class Scalar>
-struct FromModes : FoldedColumns<Scalar> {
-  static constexpr bool reads_field = false;
+template <class Scalar, bool Aligned>
+struct FromModes : FoldedColumns<Scalar, Aligned> {
+  using typename FoldedColumns<Scalar, Aligned>::Line;
+  static constexpr bool folds = false;
+  static constexpr bool scattered = true;
+
   Scalar* field;
-  double weight;
+  Scalar weight;
 
   template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE PackPair<Scalar, Lanes> load(const ColumnOffsets& at,
-                                                              int n) const {
+  [[nodiscard]] STENCILCG_INLINE PackPair<Scalar, Lanes> load(const Line& at, int n) const {
     PackPair<Scalar, Lanes> values{};
     for (int part = 0; part < 2; ++part) {
-      if (const Scalar* const from = this->mode(at, part, n))
-        values.part[part] = load_pack<Lanes>(from);
+      if (this->has_mode(part, n)) values.part[part] = load_pack<Lanes>(this->mode(at, part, n));
     }
     return values;
   }
 
-  /// Hints at the stores of the two packs from `k` on.
-  void prefetch(const ColumnOffsets& at, int k, int lanes) const {
-    for (const int cell : {k, k + lanes}) {
-      prefetch_pack(field + at.field + cell);
-      prefetch_pack(field + at.field + this->layout.extents.zdim - lanes - cell);
-    }
+  void prefetch(const Line& at, int k, int lanes) const {
+    prefetch_pack(field + at.field + k);
+    prefetch_pack(field + at.field + this->zdim() - lanes - k);
   }
 
   template <int Lanes>
-  STENCILCG_INLINE void store(const ColumnOffsets& at, int k,
-                              const PackPair<Scalar, Lanes>& values) const {
-    const auto zdim = static_cast<int>(this->layout.extents.zdim);
+  [[nodiscard]] STENCILCG_INLINE PackPair<Scalar, Lanes> finish(
+      const Line& at, int k, const PackPair<Scalar, Lanes>& products) const {
+    const auto old = this->template ends<Lanes>(field + at.field, k);
+    const auto change = fold(products);
+    return {{old.part[0] + weight * change.part[0], old.part[1] + weight * change.part[1]}};
+  }
+
+  template <int Lanes>
+  STENCILCG_INLINE void store(const Line& at, int k, const PackPair<Scalar, Lanes>& values) const {
+    const int zdim = this->zdim();
     Scalar* const column = field + at.field;
-    const auto low = values.part[0] + values.part[1];
-    const auto high = values.part[0] - values.part[1];
     if (k + Lanes <= zdim / 2) {
-      add(column + k, low);
-      add(column + zdim - Lanes - k, reverse(high));
+      const auto put = [&](int cell, const Pack<Scalar, Lanes>& pack) {
+        Aligned ? store_pack(column + cell, pack) : store_unaligned(column + cell, pack);
+      };
+      put(k, values.part[0]);
+      put(zdim - Lanes - k, reverse(values.part[1]));
       return;
     }
     for (int lane = 0; lane < Lanes; ++lane) {
-      if (k + lane < this->half()) add(column + k + lane, Pack<Scalar, 1>{{low[lane]}});
-      if (k + lane < zdim / 2) add(column + zdim - 1 - k - lane, Pack<Scalar, 1>{{high[lane]}});
+      if (2 * (k + lane) < zdim) column[k + lane] = values.part[0][lane];
+      if (k + lane < zdim / 2) column[zdim - 1 - k - lane] = values.part[1][lane];
     }
-  }
-
- private:
-  template <class AnyPack>
-  STENCILCG_INLINE void add(Scalar* to, const AnyPack& values) const {
-    store_unaligned(to,
-                    load_unaligned<lanes_of<AnyPack>>(to) + static_cast<Scalar>(weight) * values);
   }
 };
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "stencilcg/grid/allocation.hpp"
+#include "stencilcg/modal/block_shape.hpp"
 #include "stencilcg/modal/coarsening.hpp"
 
 namespace stencilcg::modal {
@@ -19,7 +20,11 @@ std::vector<CoarseLevel<Scalar>> plan_levels(Shares shares, const Survey& survey
   std::vector<CoarseLevel<Scalar>> levels;
   double along_i = survey.strength_i;
   double along_j = survey.strength_j;
-  while (shares.plane().columns() > 1) {
+  const Index finest_points = shares.plane().columns();
+  const auto is_coarsest = [&](const Patch& plane) {
+    return !levels.empty() && is_small(plane) && BlockShape::of(plane).affordable(finest_points);
+  };
+  while (!is_coarsest(shares.plane())) {
     const auto height = static_cast<int>(shares.plane().i.size());
     const auto width = static_cast<int>(shares.plane().j.size());
     const Axis i{height, height > 1 && (width == 1 || !(along_i < much_weaker * along_j))};

@@ -67,7 +67,8 @@ struct CoarseLevel {
   PatchArray<Box<Scalar>> boxes{};
 };
 
-/// The coarse levels of the 2-D multigrid, down to a single point, shared by all modes.
+/// The coarse levels of the 2-D multigrid, shared by all modes. There is at least one, and the last
+/// is small enough to be solved exactly.
 ///
 /// Interpolation follows the weakest mode's couplings, as in Dendy's black-box multigrid, and the
 /// coarse operators are P^T A P. What other modes add to the diagonal stays diagonal, rounded up,
@@ -84,7 +85,7 @@ class Hierarchy {
            (2 * sizeof(Weights<Scalar>) + sizeof(Box<Scalar>));
   }
 
-  [[nodiscard]] const Shares& finest() const { return finest_; }
+  [[nodiscard]] const Patch& coarsest_plane() const { return levels_.back().shares.plane(); }
   /// From the finest to the coarsest.
   [[nodiscard]] const std::vector<CoarseLevel<Scalar>>& levels() const { return levels_; }
 

@@ -9,8 +9,11 @@
 
 namespace stencilcg::modal {
 
-/// Conjugate gradients with multigrid for the modes that relaxation leaves. Each mode has scalars
-/// of its own, and a group drops out when it has reached its share of the goal.
+template <class Scalar>
+struct Workspace;
+
+/// Conjugate gradients with multigrid for the modes that relaxation leaves, on the black points
+/// alone. Each mode has scalars of its own, and a group drops out at its share of the goal.
 template <class Scalar>
 class ModeCg {
  public:
@@ -25,8 +28,8 @@ class ModeCg {
 
   [[nodiscard]] bool definite() const { return multigrid_.definite(); }
 
-  /// Improves u, whose residual is f with each mode's |f|^2 in `squares`. The outcome's first sum
-  /// is the one at the start; it has none if u is spoilt.
+  /// Improves u from where Relaxation leaves it, with each mode's |r|^2 in `squares`. The outcome's
+  /// first sum is the one at the start; it has none if u is spoilt.
   Outcome run(const ExecutionSpace& space, const FineEquations<Scalar>& equations,
               std::span<const double> squares, const Goal& goal);
 
@@ -38,21 +41,22 @@ class ModeCg {
   using Histories = std::vector<std::vector<double>>;
 
   Status run_window(const ExecutionSpace& space, const FineEquations<Scalar>& equations,
-                    Index first, double group_goal, const Goal& goal, Histories& histories);
-  void iterate(const ExecutionSpace& space, const FineEquations<Scalar>& equations,
-               Index first_group, bool first_iteration, double goal);
+                    Index first, std::vector<int> groups, double group_goal, const Goal& goal,
+                    Histories& histories);
+  void iterate(const Walker<Scalar>& walker, const Workspace<Scalar>& work,
+               const ModeValues<const Scalar>& gap) const;
 
   Modes modes_;
   int sign_;
   ModeTable<Scalar> gaps_;
   Window<Scalar> window_;
-  Exchange halo_;
   Multigrid<Scalar> multigrid_;
   Kokkos::View<Scalar*, MemorySpace> storage_;
   Planes<Scalar> z_;
   Planes<Scalar> p_;
   ModeTable<Scalar> step_;
   ModeTable<double> rho_;
+  ModeTable<double> wrong_pivot_;
   ModeTable<double> squares_;
   Index iterations_done_ = 0;
 };

@@ -1,216 +1,127 @@
 #include "stencilcg/modal/multigrid.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "stencilcg/grid/allocation.hpp"
+#include "stencilcg/modal/block_shape.hpp"
 #include "stencilcg/modal/cycle_kernels.hpp"
 
 namespace stencilcg::modal {
-namespace {
-
-template <class Fine>
-LevelHalos plan_halos(const Shares& shares, Index point_bytes) {
-  LevelHalos halos{shares.halo({.corners = true}, point_bytes), {}, shares.gather(point_bytes)};
-  for (int colour = 0; colour < Colours<Fine>::count; ++colour) {
-    const auto only = [colour](Index i, Index j) { return Colours<Fine>::of(i, j) == colour; };
-    halos.of_colour.at(colour) =
-        shares.halo({.corners = !Colours<Fine>::five_point, .only = only}, point_bytes);
-  }
-  return halos;
-}
-
-/// In place of a colour, where all have changed.
-constexpr int all_colours = -1;
-
-/// Runs each step of a cycle as a kernel of its own.
-template <class Scalar>
-struct Launches {
-  const ExecutionSpace& space;
-  const Window<Scalar>& window;
-
-  template <class Kernel>
-  void operator()(const char* label, const Lattice& lattice, const Kernel& kernel) const {
-    window.for_each(space, label, lattice, kernel);
-  }
-
-  /// Fills the ghosts of `planes` in the colour that has changed.
-  void share(const LevelHalos* halos, int colour, const Planes<Scalar>& planes) const {
-    window.share(space, colour == all_colours ? halos->all : halos->of_colour.at(colour), planes);
-  }
-};
-
-/// Runs each step of a cycle within one team, for one pack of modes.
-template <int Lanes>
-struct WithinTeam {
-  const Team& team;
-  Point pack;
-
-  template <class Kernel>
-  KOKKOS_INLINE_FUNCTION void operator()(const char* /*label*/, const Lattice& lattice,
-                                         const Kernel& kernel) const {
-    const int columns = lattice.columns();
-    for (int n = team.team_rank(); n < lattice.rows() * columns; n += team.team_size()) {
-      const Point p{pack.group, pack.lane, lattice.i(n / columns),
-                    lattice.j(n / columns, n % columns)};
-      if (p.j < lattice.j_end) kernel.template visit<Lanes>(p);
-    }
-    if constexpr (on_gpu) team.team_barrier();
-  }
-
-  /// Each rank holds these levels whole.
-  template <class Scalar>
-  KOKKOS_INLINE_FUNCTION void share(const LevelHalos* /*halos*/, int /*colour*/,
-                                    const Planes<Scalar>& /*planes*/) const {}
-};
-
-/// What one step down or up the cycle works on.
-template <class Fine, class Scalar>
-struct Leg {
-  LevelPair<Fine, Scalar> pair;
-  const LevelHalos* fine_halos;
-  const LevelHalos* coarse_halos;
-};
-
-// The two legs are constexpr only so that each may run on whichever side its `run` does.
-
-/// Smooths a level whose smoothing has started, and starts the next.
-template <class Run, class Fine, class Scalar>
-constexpr void descend(const Run& run, const Leg<Fine, Scalar>& leg) {
-  const LevelPair<Fine, Scalar>& pair = leg.pair;
-  run.share(leg.fine_halos, all_colours, pair.fine.u);
-  for (int colour = 1; colour < Colours<Fine>::count; ++colour) {
-    run("stencilcg::modal::smooth", Colours<Fine>::lattice(pair.fine, colour),
-        Smooth<Fine>{pair.fine});
-    run.share(leg.fine_halos, colour, pair.fine.u);
-  }
-  run("stencilcg::modal::level_residual", Colours<Fine>::before_last(pair.fine),
-      FindResidual<Fine, Scalar>{pair});
-  run.share(leg.fine_halos, all_colours, pair.residual);
-  run("stencilcg::modal::restrict", Lattice::all(pair.interpolation.coarsened(pair.fine.u.part())),
-      Restrict<Fine, Scalar>{pair});
-}
-
-template <class Run, class Fine, class Scalar>
-constexpr void ascend(const Run& run, const Leg<Fine, Scalar>& leg) {
-  const LevelPair<Fine, Scalar>& pair = leg.pair;
-  run.share(leg.coarse_halos, 0, pair.coarse.u);
-  run("stencilcg::modal::interpolate", Colours<Fine>::before_last(pair.fine),
-      Interpolate<Fine, Scalar>{pair});
-  for (int colour = Colours<Fine>::count - 1, changed = all_colours; colour >= 0;
-       changed = colour--) {
-    run.share(leg.fine_halos, changed, pair.fine.u);
-    run("stencilcg::modal::smooth", Colours<Fine>::lattice(pair.fine, colour),
-        Smooth<Fine>{pair.fine});
-  }
-}
-
-/// The coarse levels of one cycle.
-template <class Scalar>
-struct Cycle {
-  const typename Multigrid<Scalar>::Level* levels;
-  int count;
-  ModeValues<const Scalar> gap;
-
-  [[nodiscard]] STENCILCG_INLINE CoarseEquations<Scalar> equations(int level) const {
-    CoarseEquations<Scalar> result = levels[level].equations;
-    result.a.gap = gap;
-    return result;
-  }
-
-  template <class Fine>
-  [[nodiscard]] STENCILCG_INLINE Leg<Fine, Scalar> leg(const Fine& fine, Scalar* residual,
-                                                       const LevelHalos* halos, int coarse) const {
-    return {{fine, fine.u.stored_at(residual), levels[coarse].to_finer, equations(coarse)},
-            halos,
-            levels[coarse].halos};
-  }
-  [[nodiscard]] STENCILCG_INLINE auto leg(int fine) const {
-    return leg(equations(fine), levels[fine].residual, levels[fine].halos, fine + 1);
-  }
-};
-
-/// The bottom of the cycle, from level `first` down and back, with a team for each pack of modes.
-template <class Scalar, int Lanes>
-struct SmallLevels {
-  Cycle<Scalar> cycle;
-  int first;
-  const int* groups;
-
-  KOKKOS_INLINE_FUNCTION void operator()(const Team& team) const {
-    const int packs = cycle.gap.group_size / Lanes;
-    const WithinTeam<Lanes> run{
-        team, {groups[team.league_rank() / packs], team.league_rank() % packs * Lanes, 0, 0}};
-    const int last = cycle.count - 1;
-    // Restriction has started only the points over this rank's part.
-    const CoarseEquations<Scalar> top = cycle.equations(first);
-    run("", Lattice::all(top.u.part()), StartSmoothing<CoarseEquations<Scalar>>{top});
-    for (int level = first; level < last; ++level) descend(run, cycle.leg(level));
-    run("", Lattice{0, 1, 0, 1}, Smooth<CoarseEquations<Scalar>>{cycle.equations(last)});
-    for (int level = last - 1; level >= first; --level) ascend(run, cycle.leg(level));
-  }
-};
-
-template <class Scalar>
-void cycle_small_levels(const ExecutionSpace& space, const Window<Scalar>& window,
-                        const Cycle<Scalar>& cycle, int first) {
-  window.modes().template with_lanes<Scalar>([&](auto lanes) {
-    constexpr int lane_count = decltype(lanes)::value;
-    const Kokkos::TeamPolicy<ExecutionSpace> teams(
-        space, window.count() * cycle.gap.group_size / lane_count, on_gpu ? 128 : 1);
-    Kokkos::parallel_for("stencilcg::modal::small_levels", teams,
-                         SmallLevels<Scalar, lane_count>{cycle, first, window.selected()});
-  });
-}
-
-}  // namespace
 
 template <class Scalar>
 Multigrid<Scalar>::Multigrid(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                              const Survey& survey, const Window<Scalar>& window)
     : hierarchy_(space, a, survey),
-      device_levels_("stencilcg::modal::levels", hierarchy_.levels().size()) {
-  const Index groups = window.capacity();
-  halos_.reserve(1 + hierarchy_.levels().size());
-  halos_.push_back(plan_halos<FineEquations<Scalar>>(hierarchy_.finest(), window.point_bytes()));
-  const Index fine_size = Planes<Scalar>::of(a.extents()).size(groups);
-  Index size = fine_size;
-  for (const auto& [to_finer, shares, boxes] : hierarchy_.levels()) {
+      coarsest_(hierarchy_.coarsest_plane(), window, a.centres().sign()),
+      red_halo_(a.grid().exchange(
+          {.corners = true, .only = [](Index i, Index j) { return (i + j) % 2 == red; }},
+          window.point_bytes())) {
+  const Index bytes = window.point_bytes();
+  Index size = 0;
+  for (const CoarseLevel<Scalar>& coarse : hierarchy_.levels()) {
+    const Shares& shares = coarse.shares;
     const auto planes = Planes<Scalar>::on(shares.part(), window.modes().group_size);
-    halos_.push_back(plan_halos<CoarseEquations<Scalar>>(shares, window.point_bytes()));
-    levels_.push_back({to_finer, {{boxes, {}}, planes, planes}, nullptr, &halos_.back()});
-    size += 3 * planes.size(groups);
+    Level level{
+        planes, planes, planes, shares.halo({.corners = true}, bytes), {}, shares.gather(bytes)};
+    for (int colour = 0; colour < Colours::count; ++colour) {
+      const auto only = [colour](Index i, Index j) { return Colours::of(i, j) == colour; };
+      level.halo_of_colour.at(colour) = shares.halo({.corners = true, .only = only}, bytes);
+    }
+    levels_.push_back(level);
+    size += 3 * planes.size(window.capacity());
   }
   storage_ = allocate_zeros<decltype(storage_)>(space, "stencilcg::modal::multigrid", size);
-
-  Scalar* next = storage_.data() + fine_size;
+  Scalar* next = storage_.data();
   for (Level& level : levels_) {
-    for (Scalar** data : {&level.equations.u.data, &level.equations.f.data, &level.residual}) {
-      *data = std::exchange(next, next + level.equations.u.size(groups));
+    for (Planes<Scalar>* planes : {&level.u, &level.f, &level.residual}) {
+      planes->data = std::exchange(next, next + planes->size(window.capacity()));
     }
   }
-  using Source = Kokkos::View<const Level*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
-  Kokkos::deep_copy(space, device_levels_, Source(levels_.data(), levels_.size()));
 }
 
 template <class Scalar>
-void Multigrid<Scalar>::apply(const ExecutionSpace& space, const Window<Scalar>& window,
-                              const FineEquations<Scalar>& fine,
-                              const ModeValues<const Scalar>& gap) const {
-  const Launches<Scalar> run{space, window};
-  run("stencilcg::modal::start_cycle", Lattice::all(fine.u.part()),
-      StartSmoothing<FineEquations<Scalar>>{fine});
-  if (levels_.empty()) return;
+double Multigrid<Scalar>::bytes(const Extents& extents, Index groups) {
+  const auto planes = Planes<Scalar>::of(extents);
+  const Index factors = groups * planes.group_size * BlockShape::affordable_size(extents.columns());
+  return Hierarchy<Scalar>::bytes(extents) + static_cast<double>(factors) * sizeof(double) +
+         3 * static_cast<double>(planes.size(groups)) * sizeof(Scalar);
+}
 
-  const Cycle<Scalar> cycle{levels_.data(), static_cast<int>(levels_.size()), gap};
-  const auto top = cycle.leg(fine, storage_.data(), halos_.data(), 0);
-  descend(run, top);
-  int level = 0;
-  while (!is_small(hierarchy_.levels()[level].shares.plane())) descend(run, cycle.leg(level++));
-  const Level& first_small = levels_[level];
-  window.share(space, first_small.halos->gather, first_small.equations.f);
-  cycle_small_levels(space, window, {device_levels_.data(), cycle.count, gap}, level);
-  while (level > 0) ascend(run, cycle.leg(--level));
-  ascend(run, top);
+template <class Scalar>
+CoarseEquations<Scalar> Multigrid<Scalar>::equations(std::size_t level,
+                                                     const ModeValues<const Scalar>& gap) const {
+  return {{hierarchy_.levels()[level].boxes, gap}, levels_[level].u, levels_[level].f};
+}
+
+template <class Scalar>
+void Multigrid<Scalar>::prepare(const Walker<Scalar>& walker, const ModeValues<const Scalar>& gap,
+                                const ModeValues<double>& indefinite) const {
+  walker.by_one_thread([&](const Walker<Scalar>& one) {
+    coarsest_.factor(one, equations(levels_.size() - 1, gap).a, indefinite);
+  });
+}
+
+template <class Scalar>
+void Multigrid<Scalar>::correct(const Walker<Scalar>& walker, const FineOperator<Scalar>& a,
+                                const Planes<Scalar>& z,
+                                const ModeValues<const Scalar>& gap) const {
+  walker.for_each("stencilcg::modal::red_residual", Lattice::checkerboard(z.part(), red),
+                  FindRedResidual<Scalar>{a, z});
+  walker.share(red_halo_, z);
+  correct_from<true>(walker, 0, z, z, gap);
+}
+
+/// Takes the finer level's residual to `level`, and the result of a cycle there back to its u.
+template <class Scalar>
+template <bool Finest>
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the levels
+void Multigrid<Scalar>::correct_from(const Walker<Scalar>& walker, std::size_t level,
+                                     const Planes<Scalar>& residual, const Planes<Scalar>& u,
+                                     const ModeValues<const Scalar>& gap) const {
+  const auto& [to_finer, shares, boxes] = hierarchy_.levels()[level];
+  const CoarseEquations<Scalar> coarse = equations(level, gap);
+  walker.for_each("stencilcg::modal::restrict", Lattice::all(to_finer.coarsened(u.part())),
+                  Restrict<Scalar, Finest>{residual, to_finer, coarse});
+  if (shares.gathered() && !walker.ranks.alone()) {
+    walker.share(levels_[level].gather, coarse.f);
+    walker.for_each("stencilcg::modal::start_level", Lattice::all(shares.part()),
+                    StartSmoothing<Scalar>{coarse});
+  }
+  if (is_small(shares.plane())) {
+    // NOLINTNEXTLINE(misc-no-recursion)
+    walker.by_one_thread([&](const Walker<Scalar>& one) { cycle(one, level, gap); });
+  } else {
+    cycle(walker, level, gap);
+  }
+  walker.for_each("stencilcg::modal::interpolate",
+                  Finest ? Lattice::checkerboard(u.part(), red) : Lattice::all(u.part()),
+                  Interpolate<Scalar, Finest>{u, to_finer, coarse.u});
+}
+
+/// Solves roughly on a level whose smoothing has started, and fills its ghosts.
+template <class Scalar>
+// NOLINTNEXTLINE(misc-no-recursion)
+void Multigrid<Scalar>::cycle(const Walker<Scalar>& walker, std::size_t level,
+                              const ModeValues<const Scalar>& gap) const {
+  const CoarseEquations<Scalar> own = equations(level, gap);
+  if (level + 1 == levels_.size()) return coarsest_.solve(walker, own);
+
+  const Level& here = levels_[level];
+  const Patch part = own.u.part();
+  const auto smooth = [&](int colour) {
+    walker.for_each("stencilcg::modal::smooth", Colours::lattice(part, colour),
+                    Smooth<CoarseEquations<Scalar>>{own});
+    walker.share(here.halo_of_colour.at(colour), own.u);
+  };
+  walker.share(here.halo, own.u);
+  for (int colour = 1; colour < Colours::count; ++colour) smooth(colour);
+  const Planes<Scalar>& residual = here.residual;
+  walker.for_each("stencilcg::modal::level_residual", Lattice::all(part),
+                  FindResidual<Scalar>{own, residual});
+  walker.share(here.halo, residual);
+  correct_from<false>(walker, level + 1, residual, own.u, gap);
+  walker.share(here.halo, own.u);
+  for (int colour = Colours::count - 1; colour >= 0; --colour) smooth(colour);
 }
 
 template class Multigrid<float>;

@@ -1,52 +1,58 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
+#include "stencilcg/modal/coarsest.hpp"
 #include "stencilcg/modal/hierarchy.hpp"
-#include "stencilcg/modal/window.hpp"
 
 namespace stencilcg::modal {
 
-/// The exchanges that fill the ghosts of one level's planes.
-struct LevelHalos {
-  Exchange all;
-  std::array<Exchange, 4> of_colour;
-  Exchange gather;  ///< for the first level that each rank holds whole
-};
-
 /// A V-cycle on the planes of a window's groups: one Gauss-Seidel sweep on the way down, and the
-/// same in reverse on the way up, which makes it symmetric and definite.
+/// same in reverse on the way up, which makes it symmetric and definite. The caller smooths the
+/// finest level. Each `gap` holds the gaps of the window's groups.
 template <class Scalar>
 class Multigrid {
  public:
   Multigrid(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Survey& survey,
             const Window<Scalar>& window);
 
-  /// The most memory that it takes, given that of one value for each point of each group.
-  static double bytes(const Extents& extents, double window_bytes) {
-    return Hierarchy<Scalar>::bytes(extents) + 5 * window_bytes;
-  }
+  /// The most memory that it takes for a window of this many groups.
+  static double bytes(const Extents& extents, Index groups);
 
   [[nodiscard]] bool definite() const { return hierarchy_.definite(); }
 
-  /// Sets u to an approximate solution, for the window's selected groups. `gap` holds their gaps.
-  void apply(const ExecutionSpace& space, const Window<Scalar>& window,
-             const FineEquations<Scalar>& fine, const ModeValues<const Scalar>& gap) const;
+  /// Prepares for the walker's groups. See CoarsestSolver::factor.
+  void prepare(const Walker<Scalar>& walker, const ModeValues<const Scalar>& gap,
+               const ModeValues<double>& indefinite) const;
 
-  /// A coarse level, with the planes of its equations.
-  struct Level {
-    Interpolation<Scalar> to_finer;
-    CoarseEquations<Scalar> equations;
-    Scalar* residual;
-    const LevelHalos* halos;  ///< on the host
-  };
+  /// Given z after smoothing on the black points, and no right-hand side on the red ones, sets it
+  /// there to the correction from the coarse levels. The black ghosts must be filled.
+  void correct(const Walker<Scalar>& walker, const FineOperator<Scalar>& a, const Planes<Scalar>& z,
+               const ModeValues<const Scalar>& gap) const;
 
  private:
+  /// A coarse level's planes, and the exchanges that fill their ghosts.
+  struct Level {
+    Planes<Scalar> u, f, residual;
+    Exchange halo;
+    std::array<Exchange, 4> halo_of_colour;
+    Exchange gather;
+  };
+
+  [[nodiscard]] CoarseEquations<Scalar> equations(std::size_t level,
+                                                  const ModeValues<const Scalar>& gap) const;
+  template <bool Finest>
+  void correct_from(const Walker<Scalar>& walker, std::size_t level, const Planes<Scalar>& residual,
+                    const Planes<Scalar>& u, const ModeValues<const Scalar>& gap) const;
+  void cycle(const Walker<Scalar>& walker, std::size_t level,
+             const ModeValues<const Scalar>& gap) const;
+
   Hierarchy<Scalar> hierarchy_;
-  Kokkos::View<Scalar*, MemorySpace> storage_;
-  std::vector<LevelHalos> halos_;  ///< the finest level's first
+  CoarsestSolver<Scalar> coarsest_;
+  Exchange red_halo_;  ///< of the finest level, with corners
   std::vector<Level> levels_;
-  Kokkos::View<Level*, MemorySpace> device_levels_;
+  Kokkos::View<Scalar*, MemorySpace> storage_;
 };
 
 }  // namespace stencilcg::modal

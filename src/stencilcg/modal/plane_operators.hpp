@@ -15,44 +15,40 @@ struct alignas(2 * sizeof(Real)) Box {
   Real mass;
 };
 
+/// A point's coefficients. A GPU copies them by wide loads, where a CPU reads each when it is used.
+template <class Value>
+using Fetched = std::conditional_t<on_gpu, const Value, const Value&>;
+
 /// The column stencil as a sine mode sees it.
 template <class Scalar>
 struct FineOperator {
-  static constexpr bool five_point = true;
-
   PatchArray<const ColumnCoefficients<Scalar>> columns;
   ModeValues<const Scalar> cosine;
 
   template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> diagonal(const Point& p) const {
-    const Stencil<Scalar> c = stencil(p);
+    Fetched<ColumnCoefficients<Scalar>> column = columns(p.i, p.j);
+    const Stencil<Scalar>& c = column.stencil;
     return c.centre + (c.bottom + c.top) * load_pack<Lanes>(cosine.at(p));
   }
 
+  /// A u without its diagonal term.
   template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> product(const Point& p,
-                                                             const Planes<Scalar>& u) const {
+  [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> neighbours(const Point& p,
+                                                                const Planes<Scalar>& u) const {
+    Fetched<ColumnCoefficients<Scalar>> column = columns(p.i, p.j);
+    const Stencil<Scalar>& c = column.stencil;
     const Scalar* const at = u.at(p);
-    const auto centre = load_pack<Lanes>(at);
-    const auto vertical = load_pack<Lanes>(cosine.at(p)) * centre;
-    return apply_stencil(
-        stencil(p), Star<Pack<Scalar, Lanes>>{
-                        load_pack<Lanes>(at - u.group_size), load_pack<Lanes>(at + u.group_size),
-                        load_pack<Lanes>(at + u.row_stride()),
-                        load_pack<Lanes>(at - u.row_stride()), vertical, vertical, centre});
-  }
-
-  [[nodiscard]] STENCILCG_INLINE Stencil<Scalar> stencil(const Point& p) const {
-    const ColumnCoefficients<Scalar> column = columns(p.i, p.j);
-    return stencil_cast<Scalar>(column.stencil);
+    return (c.west * load_pack<Lanes>(at - u.group_size) +
+            c.east * load_pack<Lanes>(at + u.group_size)) +
+           (c.south * load_pack<Lanes>(at + u.row_stride()) +
+            c.north * load_pack<Lanes>(at - u.row_stride()));
   }
 };
 
 /// A coarse level's nine-point operator. One set of boxes serves all modes.
 template <class Scalar>
 struct CoarseOperator {
-  static constexpr bool five_point = false;
-
   PatchArray<Box<Scalar>> boxes;
   ModeValues<const Scalar> gap;
 
@@ -62,10 +58,11 @@ struct CoarseOperator {
     return box.couplings[1][1] + box.mass * load_pack<Lanes>(gap.at(p));
   }
 
+  /// A u without its diagonal term.
   template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> product(const Point& p,
-                                                             const Planes<Scalar>& u) const {
-    const Box<Scalar> box = boxes(p.i, p.j);
+  [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> neighbours(const Point& p,
+                                                                const Planes<Scalar>& u) const {
+    Fetched<Box<Scalar>> box = boxes(p.i, p.j);
     const auto& c = box.couplings;
     const Scalar* const at = u.at(p);
     const auto sides = [&](int row) {
@@ -74,8 +71,7 @@ struct CoarseOperator {
              c[row][2] * load_pack<Lanes>(middle + u.group_size);
     };
     return (sides(0) + c[0][1] * load_pack<Lanes>(at - u.row_stride())) +
-           (sides(2) + c[2][1] * load_pack<Lanes>(at + u.row_stride())) +
-           (sides(1) + diagonal<Lanes>(p) * load_pack<Lanes>(at));
+           (sides(2) + c[2][1] * load_pack<Lanes>(at + u.row_stride())) + sides(1);
   }
 };
 
@@ -87,19 +83,26 @@ struct Equations {
   Planes<Scalar> f;
 
   template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> residual(const Point& p) const {
-    return load_pack<Lanes>(f.at(p)) - a.template product<Lanes>(p, u);
+  [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> product(const Point& p) const {
+    return a.template neighbours<Lanes>(p, u) +
+           a.template diagonal<Lanes>(p) * load_pack<Lanes>(u.at(p));
   }
 
-  /// The change of u at `p` that would satisfy the equation there.
   template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> correction(const Point& p) const {
-    return residual<Lanes>(p) / a.template diagonal<Lanes>(p);
+  [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> residual(const Point& p) const {
+    return load_pack<Lanes>(f.at(p)) - product<Lanes>(p);
+  }
+
+  /// The value of u at `p` that would satisfy the equation there.
+  template <int Lanes>
+  [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> solution(const Point& p) const {
+    return (load_pack<Lanes>(f.at(p)) - a.template neighbours<Lanes>(p, u)) /
+           a.template diagonal<Lanes>(p);
   }
 
   /// The same, where u is zero all around.
   template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> first_correction(const Point& p) const {
+  [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> first_solution(const Point& p) const {
     return load_pack<Lanes>(f.at(p)) / a.template diagonal<Lanes>(p);
   }
 };
@@ -109,5 +112,30 @@ using FineEquations = Equations<FineOperator<Scalar>, Scalar>;
 
 template <class Scalar>
 using CoarseEquations = Equations<CoarseOperator<Scalar>, Scalar>;
+
+/// The equations of the groups from `first` on, numbered from 0 again.
+template <class Scalar>
+FineEquations<Scalar> from_group(const FineEquations<Scalar>& all, Index first) {
+  return {{all.a.columns, all.a.cosine.from(first)}, all.u.from(first), all.f.from(first)};
+}
+
+/// A step of Gauss-Seidel, for the points of a colour that does not couple within itself.
+template <class Level>
+struct Smooth {
+  Level level;
+
+  template <int Lanes>
+  STENCILCG_INLINE void visit(const Point& p) const {
+    store_pack(level.u.at(p), level.template solution<Lanes>(p));
+  }
+};
+
+/// The same from u = 0, at a point of the first colour. At any other it clears u.
+template <int Lanes, class Level>
+STENCILCG_INLINE void start_smoothing(const Level& level, const Point& p, bool first_colour) {
+  decltype(level.template first_solution<Lanes>(p)) u{};
+  if (first_colour) u = level.template first_solution<Lanes>(p);
+  store_pack(level.u.at(p), u);
+}
 
 }  // namespace stencilcg::modal

@@ -2,19 +2,23 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace stencilcg::modal {
 namespace {
 
+/// Multigrid costs about as much as this many sweeps.
+constexpr int max_sweeps = on_gpu ? 40 : 70;
+
+/// The first half sweep, from u = 0, and |f|^2.
 template <class Scalar>
-struct SquareOfRhs {
-  Planes<Scalar> f;
+struct StartRelaxing {
+  FineEquations<Scalar> equations;
   ModeValues<double> squares;
 
   template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE auto term(const Point& p) const {
-    const auto value = load_pack<Lanes>(f.at(p));
+    const auto value = load_pack<Lanes>(equations.f.at(p));
+    start_smoothing<Lanes>(equations, p, ((p.i + p.j) & 1) == red);
     return value * value;
   }
   STENCILCG_INLINE void finish(const Point& mode, double sum) const { *squares.at(mode) = sum; }
@@ -34,23 +38,7 @@ struct KeepResidual {
   STENCILCG_INLINE void finish(const Point& mode, double sum) const { *squares.at(mode) = sum; }
 };
 
-/// The first half sweep, from u = 0, which also clears the other colour.
-template <class Scalar>
-struct Start {
-  FineEquations<Scalar> equations;
-  ModeValues<const Scalar> factors;
-
-  template <int Lanes>
-  STENCILCG_INLINE void visit(const Point& p) const {
-    Pack<Scalar, Lanes> u{};
-    if ((p.i + p.j) % 2 == 0) {
-      u = load_pack<Lanes>(factors.at(p)) * equations.template first_correction<Lanes>(p);
-    }
-    store_pack(equations.u.at(p), u);
-  }
-};
-
-/// u <- u + factor (f - A u) / diagonal on one colour: two words for each cell of the plane.
+/// Goes `factor` times as far as Smooth, on one colour: two words for each cell of the plane.
 template <class Scalar>
 struct OverRelax {
   FineEquations<Scalar> equations;
@@ -59,8 +47,9 @@ struct OverRelax {
   template <int Lanes>
   STENCILCG_INLINE void visit(const Point& p) const {
     Scalar* const u = equations.u.at(p);
-    store_pack(u, load_pack<Lanes>(u) +
-                      load_pack<Lanes>(factors.at(p)) * equations.template correction<Lanes>(p));
+    const auto old = load_pack<Lanes>(u);
+    store_pack(
+        u, old + load_pack<Lanes>(factors.at(p)) * (equations.template solution<Lanes>(p) - old));
   }
 };
 
@@ -89,64 +78,60 @@ Relaxation<Scalar>::Relaxation(const ExecutionSpace& space, const Grid& grid, co
       factors_(space, "stencilcg::modal::factors", modes_, 1,
                [&](Index mode) { return best_factor(survey, mode_cosine(mode, modes_.count)); }),
       window_(grid, relaxation_groups(space, grid.local(), modes_)),
-      squares_("stencilcg::modal::squares", modes_, window_.capacity()),
-      halo_(grid.exchange({}, window_.point_bytes())) {
-  for (const int colour : {0, 1}) {
-    const auto only = [colour](Index i, Index j) { return (i + j) % 2 == colour; };
-    halo_of_colour_.at(colour) = grid.exchange({.only = only}, window_.point_bytes());
-  }
-}
+      squares_("stencilcg::modal::squares", modes_, window_.capacity()) {}
 
-/// The half sweeps that bring a group of the window to the goal, or 1 if multigrid is cheaper.
+/// The sweeps that bring a group of the window to the goal, or 0 if multigrid is cheaper.
 template <class Scalar>
-int Relaxation<Scalar>::half_sweeps(Index first, int group, double goal) const {
+int Relaxation<Scalar>::sweeps(Index first, int group, double goal) const {
   double most = 0;
   for (int lane = 0; lane < modes_.group_size; ++lane) {
     const double factor = factors_[first + group][lane];
     const double excess = std::sqrt(squares_[group][lane] / goal);
     if (!(excess > 1)) continue;
-    if (factor == 0) return 1;
-    // The residual stays above its asymptote by a small multiple, which the 3 covers.
-    most = std::max({most, 0.5, std::log(3 * excess) / -std::log(factor - 1)});
+    if (factor == 0) return 0;
+    // The residual stays above its asymptote by a small multiple, which the 2 covers.
+    most = std::max({most, 1.0, std::log(2 * excess) / -std::log(factor - 1)});
   }
-  if (most > max_sweeps) return 1;
-  return 1 + static_cast<int>(std::ceil(2 * most));
+  return most > max_sweeps ? 0 : static_cast<int>(std::ceil(most));
 }
 
 template <class Scalar>
 void Relaxation<Scalar>::run_window(const ExecutionSpace& space,
-                                    const FineEquations<Scalar>& equations, Index first, int count,
-                                    double goal) {
-  const Lattice plane = Lattice::all(equations.u.part());
-  const auto factors = factors_.constants().from(first);
-  std::vector<int> groups(count);
-  std::iota(groups.begin(), groups.end(), 0);
-  window_.select(space, groups);
-  window_.sum(space, "stencilcg::modal::norms", plane,
-              SquareOfRhs<Scalar>{equations.f, squares_.values()});
-  window_.for_each(space, "stencilcg::modal::start", plane, Start<Scalar>{equations, factors});
-  window_.share(space, halo_, equations.u);
+                                    const FineEquations<Scalar>& equations, Index first,
+                                    std::vector<int> groups, double goal) {
+  const ModeValues<double> squares = squares_.values();
+  window_.run(space, "stencilcg::modal::start", groups, [&](const Walker<Scalar>& walker) {
+    walker.sum("stencilcg::modal::start", Lattice::all(equations.u.part()),
+               StartRelaxing<Scalar>{equations, squares});
+    walker.share(window_.halo(red), equations.u);
+  });
   squares_.download(space);
 
   // With the slowest groups first, the others drop off the end of the window.
-  std::vector<int> needed(count);
-  for (int group = 0; group < count; ++group) needed[group] = half_sweeps(first, group, goal);
-  half_sweeps_done_ += std::accumulate(needed.begin(), needed.end(), Index{0});
+  std::vector<int> needed(groups.size());
+  for (const int group : groups) needed[group] = sweeps(first, group, goal);
+  sweeps_done_ += std::accumulate(needed.begin(), needed.end(), Index{0});
   std::stable_sort(groups.begin(), groups.end(),
                    [&](int a, int b) { return needed[a] > needed[b]; });
-  window_.select(space, groups);
-  for (int done = 1, active = count; done < needed[groups.front()]; ++done) {
-    while (needed[groups[active - 1]] <= done) --active;
-    window_.keep(active);
-    window_.for_each(space, "stencilcg::modal::over_relax",
-                     Lattice::checkerboard(equations.u.part(), done % 2),
-                     OverRelax<Scalar>{equations, factors});
-    window_.share(space, halo_of_colour_.at(done % 2), equations.u);
-  }
 
-  window_.keep(count);
-  window_.sum(space, "stencilcg::modal::residual", plane,
-              KeepResidual<Scalar>{equations, squares_.values()});
+  window_.run(space, "stencilcg::modal::relax", groups, [&](const Walker<Scalar>& all) {
+    const OverRelax<Scalar> over_relax{equations, factors_.constants().from(first)};
+    const auto step = [&](int done, int colour, const auto& kernel) {
+      Walker<Scalar> walker = all;
+      while (walker.end > walker.first && needed[groups[walker.end - 1]] <= done) --walker.end;
+      if (walker.end == walker.first) return;
+      walker.for_each("stencilcg::modal::over_relax", window_.points(colour), kernel);
+      walker.share(window_.halo(colour), equations.u);
+    };
+    for (int done = 0; done < needed[groups[all.first]]; ++done) {
+      step(done, black, over_relax);
+      step(done + 1, red, over_relax);
+    }
+    // The last half sweep is plain, which leaves the red points no residual.
+    step(0, red, Smooth<FineEquations<Scalar>>{equations});
+    all.sum("stencilcg::modal::residual", window_.points(black),
+            KeepResidual<Scalar>{equations, squares});
+  });
   squares_.download(space);
 }
 
@@ -154,13 +139,13 @@ template <class Scalar>
 std::vector<double> Relaxation<Scalar>::run(const ExecutionSpace& space,
                                             const FineEquations<Scalar>& equations, double goal) {
   std::vector<double> squares;
-  for (Index first = 0; first < modes_.groups(); first += window_.capacity()) {
-    const auto count = static_cast<int>(std::min(window_.capacity(), modes_.groups() - first));
-    run_window(space, from_group(equations, first), first, count, goal);
-    for (int group = 0; group < count; ++group) {
+  window_.slide([&](Index first, const std::vector<int>& groups) {
+    run_window(space, from_group(equations, first), first, groups, goal);
+    for (const int group : groups) {
       squares.insert(squares.end(), squares_[group].begin(), squares_[group].end());
     }
-  }
+    return true;
+  });
   return squares;
 }
 

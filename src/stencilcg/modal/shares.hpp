@@ -6,8 +6,8 @@
 
 namespace stencilcg::modal {
 
-/// Whether a level is not worth a launch for each step, nor messages.
-inline bool is_small(const Patch& plane) { return plane.columns() <= (on_gpu ? 512 : 1024); }
+/// Whether a level is not worth dividing among threads or ranks.
+inline bool is_small(const Patch& plane) { return plane.columns() <= 1024; }
 
 /// How the ranks share one level of the multigrid. A coarse point belongs to the rank that has the
 /// fine point under it, but every rank holds a small coarse level whole and repeats the work on it.
@@ -29,6 +29,8 @@ class Shares {
   }
 
   [[nodiscard]] const Patch& plane() const { return plane_; }
+  /// Whether this is the first level that every rank holds whole.
+  [[nodiscard]] bool gathered() const { return gathered_; }
   /// The points that this rank works on.
   [[nodiscard]] const Patch& part() const {
     return whole_ ? plane_ : owned_[mailbox_->ranks.rank()];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 
 #include "stencilcg/grid/field.hpp"
@@ -33,9 +34,36 @@ std::unique_ptr<SineTransform<Scalar>> chirp_transform(const ExecutionSpace& spa
                                                        const Extents& extents);
 double chirp_transform_bytes(const Extents& extents);
 
-/// Whether the dense transform is the faster, and its matrix no larger than a few fields.
-inline bool dense_transform_pays(const Extents& extents) {
-  return extents.zdim <= 4096 && extents.zdim <= 64 + 2 * extents.columns();
-}
+/// The faster of the two for a grid's columns.
+class TransformChoice {
+ public:
+  /// The dense transform's matrix must also be no larger than a few fields.
+  explicit TransformChoice(const Extents& extents)
+      : extents_(extents),
+        dense_(extents.zdim <= 4096 && extents.zdim <= 64 + 2 * extents.columns()) {}
+
+  template <class Scalar>
+  [[nodiscard]] std::unique_ptr<SineTransform<Scalar>> make(const ExecutionSpace& space) const {
+    return dense_ ? dense_transform<Scalar>(space, extents_)
+                  : chirp_transform<Scalar>(space, extents_);
+  }
+
+  [[nodiscard]] double bytes() const {
+    return dense_ ? dense_transform_bytes(extents_) : chirp_transform_bytes(extents_);
+  }
+
+  /// For each cell, in one direction.
+  [[nodiscard]] double flops() const {
+    const auto zdim = static_cast<double>(extents_.zdim);
+    return dense_ ? zdim : 20 * std::log2(2 * zdim);
+  }
+
+  /// The time for each cell, there and back, in units of a cell of a fused CG iteration.
+  [[nodiscard]] double cost() const { return dense_ ? flops() / 30 : 250; }
+
+ private:
+  Extents extents_;
+  bool dense_;
+};
 
 }  // namespace stencilcg::modal

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "stencilcg/modal/sine_transform.hpp"
+#include "stencilcg/operators/uniform.hpp"
 
 namespace stencilcg {
 namespace {
@@ -17,29 +18,55 @@ double least_eigenvalue(const CentreRange& centres, const Survey& survey) {
   return std::max(gershgorin, survey.smooth_quotient / contrast);
 }
 
-}  // namespace
-
 // Costs are in units of one cell of a fused CG iteration, fitted to `stencilcg bench solve`.
-Preconditioner fastest_preconditioner(const Extents& extents, const CentreRange& centres,
-                                      const Survey& survey, bool partly_fixed, double rtol) {
-  const auto cells = static_cast<double>(extents.cells());
-  const auto zdim = static_cast<double>(extents.zdim);
-  const double digits = -std::log(std::clamp(rtol, 1e-16, 0.5));
+constexpr double launch = on_gpu ? 7e5 : 200;
 
-  constexpr double launch = on_gpu ? 7e5 : 200;
-  const double eigenvalue = least_eigenvalue(centres, survey);
+double cg_cost(const Extents& extents, double eigenvalue, double digits) {
+  const auto cells = static_cast<double>(extents.cells());
   const double iterations =
       eigenvalue > 0 ? std::min(0.4 * digits / std::sqrt(eigenvalue), 2 * cells) : 2 * cells;
-  const double cg = iterations * (launch + cells);
+  return iterations * (launch + cells);
+}
 
+double multigrid_cost(const Extents& extents, double digits) {
+  return 650 * launch + static_cast<double>(extents.cells()) * (15 + 3 * digits);
+}
+
+double modal_cost(const Extents& extents, double digits) {
+  const double transform = modal::TransformChoice(extents).cost();
+  const double iterating = digits * (1 + 10 / static_cast<double>(extents.zdim));
+  return 350 * launch + static_cast<double>(extents.cells()) * (8 + transform + iterating);
+}
+
+template <class Scalar>
+double fourier_cost(const Extents& extents) {
+  const auto [shorter, longer] = std::minmax(extents.height, extents.width);
+  // Too few modes for a pack leave the transform across the plane without SIMD.
+  const bool packed = modal::Modes::of<Scalar>(extents.zdim).group_size > 1;
+  const double across = static_cast<double>(shorter) / (packed || on_gpu ? 30 : 8);
+  // A GPU's thread takes a long time over each step of its line.
+  const double elimination = on_gpu ? static_cast<double>(longer) * launch / 25 : 0;
+  const double each_cell = 10 + modal::TransformChoice(extents).cost() + across;
+  return 80 * launch + elimination + static_cast<double>(extents.cells()) * each_cell;
+}
+
+}  // namespace
+
+template <class Scalar>
+Preconditioner fastest_preconditioner(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                                      const Survey& survey, bool partly_fixed, double rtol) {
+  const Extents& extents = a.grid().whole();
+  const CentreRange& centres = a.centres();
+  const double digits = -std::log(std::clamp(rtol, 1e-16, 0.5));
+  const double cg = cg_cost(extents, least_eigenvalue(centres, survey), digits);
   if (partly_fixed) {
-    const double multigrid = 650 * launch + cells * (15 + 3 * digits);
-    return multigrid < cg ? Preconditioner::multigrid : diagonal_preconditioner(centres);
+    return multigrid_cost(extents, digits) < cg ? Preconditioner::multigrid
+                                                : diagonal_preconditioner(centres);
   }
-
-  const double transform = modal::dense_transform_pays(extents) ? zdim / 30 : 250;
-  const double modal = 350 * launch + cells * (8 + transform + digits * (1 + 10 / zdim));
-
+  const double modal = modal_cost(extents, digits);
+  if (fourier_cost<Scalar>(extents) < std::min(cg, modal) && uniform_stencil(space, a)) {
+    return Preconditioner::fourier;
+  }
   return modal < cg ? Preconditioner::modal : diagonal_preconditioner(centres);
 }
 
@@ -48,5 +75,10 @@ Preconditioner diagonal_preconditioner(const CentreRange& centres) {
   return centres.min == centres.max || centres.sign() == 0 ? Preconditioner::none
                                                            : Preconditioner::jacobi;
 }
+
+template Preconditioner fastest_preconditioner(const ExecutionSpace&, const ColumnStencil<float>&,
+                                               const Survey&, bool, double);
+template Preconditioner fastest_preconditioner(const ExecutionSpace&, const ColumnStencil<double>&,
+                                               const Survey&, bool, double);
 
 }  // namespace stencilcg

@@ -7,7 +7,8 @@ namespace stencilcg {
 
 /// The preconditioner that a model of their costs expects to solve soonest, set-up included.
 /// `partly_fixed` says that a column has both fixed and free cells.
-Preconditioner fastest_preconditioner(const Extents& extents, const CentreRange& centres,
+template <class Scalar>
+Preconditioner fastest_preconditioner(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                                       const Survey& survey, bool partly_fixed, double rtol);
 
 /// The faster of none and Jacobi.

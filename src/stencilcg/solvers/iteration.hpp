@@ -44,6 +44,12 @@ class Iteration {
   /// Where the caller puts r before each run.
   virtual Field<Scalar>& residual() = 0;
 
+  /// The power of two to which the caller scales the values of r.
+  [[nodiscard]] virtual double residual_size() const { return 1; }
+
+  /// False for a direct method with no residual of its own, for which the true one is recorded.
+  [[nodiscard]] virtual bool records() const { return true; }
+
   /// Adds `weight` times e to x, unless it breaks down. Status::converged lets Solver run it
   /// again.
   virtual Status run(const ExecutionSpace& space, const Goal& goal, double weight,

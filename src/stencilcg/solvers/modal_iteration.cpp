@@ -17,8 +17,7 @@ template <class Scalar>
 std::unique_ptr<modal::SineTransform<Scalar>> make_transform(const ExecutionSpace& space,
                                                              const Extents& extents) {
   if (extents.columns() == 0) return nullptr;
-  return modal::dense_transform_pays(extents) ? modal::dense_transform<Scalar>(space, extents)
-                                              : modal::chirp_transform<Scalar>(space, extents);
+  return modal::TransformChoice(extents).make<Scalar>(space);
 }
 
 }  // namespace
@@ -40,12 +39,18 @@ ModalIteration<Scalar>::ModalIteration(const ExecutionSpace& space, const Column
 template <class Scalar>
 double ModalIteration<Scalar>::bytes(const Extents& extents) {
   if (extents.columns() == 0) return 0;
-  const double transform = modal::dense_transform_pays(extents)
-                               ? modal::dense_transform_bytes(extents)
-                               : modal::chirp_transform_bytes(extents);
+  const double transform = modal::TransformChoice(extents).bytes();
   // Two sets of planes, and at most a quarter of one in partial sums.
   const double planes = 2.25 * static_cast<double>(planes_size<Scalar>(extents)) * sizeof(Scalar);
   return transform + planes + Field<Scalar>::bytes(extents) + modal::ModeCg<Scalar>::bytes(extents);
+}
+
+/// Halfway between the sizes that suit r.r and those that suit r.u, so that these and u itself stay
+/// in range whatever the size of A.
+template <class Scalar>
+double ModalIteration<Scalar>::residual_size() const {
+  const CentreRange& centres = a_.centres();
+  return std::ldexp(1.0, (std::ilogb(centres.min) + std::ilogb(centres.max)) / 8);
 }
 
 template <class Scalar>
@@ -83,15 +88,13 @@ template <class Scalar>
 IterationCost ModalIteration<Scalar>::cost() const {
   if (iterations_ == 0) return {0, 0};
   const auto runs = static_cast<double>(runs_);
-  const auto zdim = static_cast<double>(modes_.count);
   const auto groups = static_cast<double>(modes_.groups());
-  const double sweeps = static_cast<double>(relaxation_.half_sweeps_done()) / 2 / groups;
+  const double sweeps = static_cast<double>(relaxation_.sweeps_done()) / groups;
   const double cycles = static_cast<double>(cg_.iterations_done()) / groups;
-  // A run has two transforms and two norms. Of a multigrid iteration, a third is CG's own.
-  const double transform =
-      modal::dense_transform_pays(a_.extents()) ? zdim : 20 * std::log2(2 * zdim);
-  const double flops = runs * (2 * transform + 19) + 19 * sweeps + 110 * cycles;
-  const double words = 9 * runs + 4 * sweeps + 30 * cycles;
+  // A run has two transforms and two norms.
+  const double transform = modal::TransformChoice(a_.extents()).flops();
+  const double flops = runs * (2 * transform + 13) + 15 * sweeps + 55 * cycles;
+  const double words = 9 * runs + 4 * sweeps + 17 * cycles;
   return {flops / static_cast<double>(iterations_),
           words * sizeof(Scalar) / static_cast<double>(iterations_)};
 }

@@ -20,6 +20,7 @@ class ModalIteration final : public Iteration<Scalar> {
   static double bytes(const Extents& extents);
 
   Field<Scalar>& residual() override { return residual_; }
+  [[nodiscard]] double residual_size() const override;
   Status run(const ExecutionSpace& space, const Goal& goal, double weight,
              Field<Scalar>& x) override;
   [[nodiscard]] IterationCost cost() const override;

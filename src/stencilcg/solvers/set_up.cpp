@@ -10,6 +10,7 @@
 #include "stencilcg/preconditioners/jacobi.hpp"
 #include "stencilcg/solvers/automatic.hpp"
 #include "stencilcg/solvers/band_cholesky.hpp"
+#include "stencilcg/solvers/fourier_iteration.hpp"
 #include "stencilcg/solvers/fused_bicgstab.hpp"
 #include "stencilcg/solvers/fused_cg.hpp"
 #include "stencilcg/solvers/modal_iteration.hpp"
@@ -87,6 +88,9 @@ std::unique_ptr<Iteration<Scalar>> make_iteration(const ExecutionSpace& space,
   if (options.preconditioner == Preconditioner::modal) {
     return std::make_unique<ModalIteration<Scalar>>(space, a, facts);
   }
+  if (options.preconditioner == Preconditioner::fourier) {
+    return std::make_unique<FourierIteration<Scalar>>(space, a);
+  }
   if (fused) return std::make_unique<FusedCg<Scalar>>(space, a, jacobi);
   return std::make_unique<TextbookCg<Scalar>>(
       space, a, parts.matrix, parts.preconditioner,
@@ -111,8 +115,7 @@ SetUp<Scalar>::SetUp(const ExecutionSpace& space, const ColumnStencil<Scalar>& g
   Preconditioner& chosen = options.preconditioner;
   if (chosen == Preconditioner::automatic) {
     chosen = may_use_structure(options)
-                 ? fastest_preconditioner(a.grid().whole(), a.centres(), facts, system.partly_fixed,
-                                          options.rtol)
+                 ? fastest_preconditioner(space, a, facts, system.partly_fixed, options.rtol)
                  : diagonal_preconditioner(a.centres());
   }
   if (chosen == Preconditioner::jacobi) preconditioner = std::make_shared<Jacobi<Scalar>>(a);
@@ -140,6 +143,9 @@ double SetUp<Scalar>::bytes(const Extents& extents, const SolverOptions& wanted,
            (fused ? FusedBicgstab<Scalar>::field_count : TextbookBicgstab<Scalar>::field_count);
   }
   if (may_be(Preconditioner::modal)) most = std::max(most, ModalIteration<Scalar>::bytes(extents));
+  if (may_be(Preconditioner::fourier)) {
+    most = std::max(most, FourierIteration<Scalar>::bytes(extents));
+  }
   if (may_be(Preconditioner::multigrid)) {
     most = std::max(most, field * TextbookCg<Scalar>::field_count +
                               aggregation::Multigrid<Scalar>::bytes(extents));

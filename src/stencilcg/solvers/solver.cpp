@@ -5,13 +5,14 @@
 #include <limits>
 
 #include "stencilcg/grid/vector_operations.hpp"
+#include "stencilcg/operators/first_residual.hpp"
 
 namespace stencilcg {
 namespace {
 
-/// The power of two that brings the root mean square of a field with this norm to about one.
-double unit_scale(double norm, const Extents& extents) {
-  const int exponent = std::ilogb(std::sqrt(extents.cells())) - std::ilogb(norm);
+/// The power of two that brings the root mean square of a field with this norm to about `size`.
+double unit_scale(double norm, double size, const Extents& extents) {
+  const int exponent = std::ilogb(size * std::sqrt(extents.cells())) - std::ilogb(norm);
   return std::ldexp(1.0, std::clamp(exponent, -1000, 1000));
 }
 
@@ -29,12 +30,20 @@ double Solver<Scalar>::rhs_norm(const ExecutionSpace& space, const Field<Scalar>
 }
 
 /// Iterates on the residual of x until its own residual reaches `goal`, and adds the result to x.
+/// The iteration may already hold that residual, unscaled. Its norm is brought up to date.
 template <class Scalar>
 Status Solver<Scalar>::correct(const ExecutionSpace& space, const Field<Scalar>& b,
-                               Field<Scalar>& x, double residual_norm, double goal,
-                               const Monitor& monitor, SolveResult& result) {
-  const double scale = unit_scale(residual_norm, a_.grid().whole());
-  a_.residual(space, b, x, scale, parts_.iteration->residual());
+                               Field<Scalar>& x, bool residual_stored, double& residual_norm,
+                               double goal, const Monitor& monitor, SolveResult& result) {
+  Iteration<Scalar>& iteration = *parts_.iteration;
+  double scale = unit_scale(residual_norm, iteration.residual_size(), a_.grid().whole());
+  // A scale this near to 1 does little for the range, and so is not worth a pass.
+  constexpr int slight = std::numeric_limits<Scalar>::max_exponent / 32;
+  if (residual_stored && std::abs(std::ilogb(scale)) <= slight) {
+    scale = 1;
+  } else {
+    a_.residual(space, b, x, scale, iteration.residual());
+  }
   const auto go_on = [&] {
     const double relative = result.history.back() / result.rhs_norm;
     return !a_.grid().ranks().agreed_to_stop(monitor && !monitor(result.iterations, relative));
@@ -46,10 +55,14 @@ Status Solver<Scalar>::correct(const ExecutionSpace& space, const Field<Scalar>&
   };
   StepTimes* const step_seconds =
       parts_.options.control == Control::host ? &result.step_seconds : nullptr;
-  return parts_.iteration->run(space,
-                               {scale * goal, parts_.options.max_iterations - result.iterations,
-                                record, go_on, step_seconds},
-                               1 / scale, x);
+  const Status status =
+      iteration.run(space,
+                    {scale * goal, parts_.options.max_iterations - result.iterations, record, go_on,
+                     step_seconds},
+                    1 / scale, x);
+  residual_norm = a_.residual_norm(space, b, x);
+  if (iteration.records() || status != Status::converged) return status;
+  return record(scale * residual_norm) ? status : Status::interrupted;
 }
 
 template <class Scalar>
@@ -58,10 +71,11 @@ SolveResult Solver<Scalar>::solve(const ExecutionSpace& space, const Field<Scala
   const ProfilingRegion region("stencilcg::solve");
   a_.grid().ranks().forget_wish_to_stop();
   SolveResult result;
-  result.rhs_norm = rhs_norm(space, b, x);
+  const auto first = first_residual(space, a_, b, x, parts_.iteration->residual());
+  result.rhs_norm = first ? first->rhs : rhs_norm(space, b, x);
   if (result.rhs_norm == 0) a_.fixed().clear_free(space, x);
   const double target = parts_.options.rtol * result.rhs_norm;
-  double residual = a_.residual_norm(space, b, x);
+  double residual = first ? first->residual : a_.residual_norm(space, b, x);
   result.history.push_back(residual);
 
   // `converged` here means that nothing but the true residual speaks against it.
@@ -72,10 +86,12 @@ SolveResult Solver<Scalar>::solve(const ExecutionSpace& space, const Field<Scala
        ++run) {
     // Below one rounding error of its start, an iteration's own residual means nothing.
     const double floor = std::numeric_limits<Scalar>::epsilon() * residual;
-    status = correct(space, b, x, residual, std::max(goal, floor), monitor, result);
+    const double before = residual;
+    status =
+        correct(space, b, x, first && run == 0, residual, std::max(goal, floor), monitor, result);
     result.restarts = run;
-    const double before = std::exchange(residual, a_.residual_norm(space, b, x));
-    const bool only_rounding_left = result.history.back() < residual / 4;
+    const bool only_rounding_left =
+        !parts_.iteration->records() || result.history.back() < residual / 4;
     if (status == Status::converged && only_rounding_left && residual > before / 2) {
       status = Status::stagnated;
     }

@@ -43,7 +43,8 @@ class Solver {
  private:
   double rhs_norm(const ExecutionSpace& space, const Field<Scalar>& b, const Field<Scalar>& x);
   Status correct(const ExecutionSpace& space, const Field<Scalar>& b, Field<Scalar>& x,
-                 double residual_norm, double goal, const Monitor& monitor, SolveResult& result);
+                 bool residual_stored, double& residual_norm, double goal, const Monitor& monitor,
+                 SolveResult& result);
 
   ColumnStencil<Scalar> a_;
   SetUp<Scalar> parts_;

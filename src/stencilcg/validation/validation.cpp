@@ -16,18 +16,21 @@ namespace {
 /// A wrong step shows within a few iterations, and the reference's are slow.
 constexpr Index max_compared_iterations = 20;
 
-/// The modal preconditioner as a matrix: a solve from zero, to a tolerance near rounding.
+/// The modal or the Fourier preconditioner as a matrix: a solve from zero, to a tolerance near
+/// rounding.
 template <class Scalar>
 struct ModalInverse final : LinearOperator<Scalar> {
   const SolveFunction<Scalar>& solve;
   const ColumnStencil<Scalar>& a;
+  Preconditioner kind;
   mutable double worst_residual = 0;
 
-  ModalInverse(const SolveFunction<Scalar>& function, const ColumnStencil<Scalar>& matrix)
-      : solve(function), a(matrix) {}
+  ModalInverse(const SolveFunction<Scalar>& function, const ColumnStencil<Scalar>& matrix,
+               Preconditioner which)
+      : solve(function), a(matrix), kind(which) {}
 
   void apply(const ExecutionSpace& space, const Field<Scalar>& x, Field<Scalar>& y) const override {
-    const SolverOptions options{.preconditioner = Preconditioner::modal,
+    const SolverOptions options{.preconditioner = kind,
                                 .rtol = 100 * std::numeric_limits<Scalar>::epsilon(),
                                 .max_iterations = 200};
     y.set_zero(space);
@@ -39,7 +42,7 @@ template <class Scalar>
 Check check_preconditioner_symmetry(const ExecutionSpace& space, const Solver<Scalar>& solver,
                                     const SolveFunction<Scalar>& solve,
                                     const ColumnStencil<Scalar>& a, double amplitude) {
-  const ModalInverse<Scalar> modal(solve, a);
+  const ModalInverse<Scalar> modal(solve, a, solver.options().preconditioner);
   const auto* const fixed = solver.preconditioner();
   const bool in_f32 = solver.options().preconditioner == Preconditioner::multigrid;
   const double figure = asymmetry(space, fixed != nullptr ? *fixed : modal, a.grid(),
@@ -70,9 +73,9 @@ void add_cg_checks(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
   if (options.preconditioner != Preconditioner::none) {
     checks.push_back(check_preconditioner_symmetry(space, solver, solve, a, 1 / amplitude));
   }
-  // A polynomial smoother does not invert even a diagonal.
-  if (options.preconditioner != Preconditioner::none &&
-      options.preconditioner != Preconditioner::multigrid) {
+  // A polynomial smoother does not invert even a diagonal, and the test's operator is not uniform.
+  if (options.preconditioner == Preconditioner::jacobi ||
+      options.preconditioner == Preconditioner::modal) {
     checks.push_back(
         at_most("preconditioned_spectral", spectral_iterations(space, solve, grid, options), 1));
   }

@@ -34,6 +34,7 @@ inline std::ostream& operator<<(std::ostream& out, const Method& method) {
                  : method.preconditioner == Preconditioner::jacobi    ? "_jacobi"
                  : method.preconditioner == Preconditioner::multigrid ? "_multigrid"
                  : method.preconditioner == Preconditioner::modal     ? "_modal"
+                 : method.preconditioner == Preconditioner::fourier   ? "_fourier"
                                                                       : "_auto");
 }
 

@@ -71,6 +71,16 @@ struct WithoutTotals {
   }
 };
 
+/// A kernel may ask that so many of its teams fit on a multiprocessor.
+template <class Kernel, unsigned TeamSize>
+constexpr auto launch_bounds() {
+  if constexpr (requires { Kernel::resident_teams; }) {
+    return Kokkos::LaunchBounds<TeamSize, Kernel::resident_teams>{};
+  } else {
+    return Kokkos::LaunchBounds<>{};
+  }
+}
+
 template <int Lanes, class Kernel>
 auto run_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
                std::span<const Patch> patches, const Kernel& kernel) {
@@ -94,7 +104,8 @@ auto run_sweep(const ExecutionSpace& space, const char* label, const Layout& lay
   }
   Totals<Kernel::sum_count> totals;
   if (league == 0) return totals;
-  const Kokkos::TeamPolicy<ExecutionSpace> teams(space, league, Sweep::team_size);
+  using Bounds = decltype(launch_bounds<Kernel, Sweep::team_size>());
+  const Kokkos::TeamPolicy<ExecutionSpace, Bounds> teams(space, league, Sweep::team_size);
   if constexpr (Kernel::sum_count > 0) {
     Kokkos::parallel_reduce(label, teams, sweep, totals);
   } else {

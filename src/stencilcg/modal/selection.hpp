@@ -1,0 +1,32 @@
+#pragma once
+
+#include "stencilcg/grid/communicator.hpp"
+#include "stencilcg/grid/exchange.hpp"
+#include "stencilcg/modal/lattice.hpp"
+#include "stencilcg/modal/planes.hpp"
+
+namespace stencilcg::modal {
+
+/// What the walkers of all back ends share: entries `first` up to `end` of a list of groups.
+struct Selection {
+  const ExecutionSpace& space;
+  const Communicator& ranks;
+  Modes modes;
+  const int* groups;  ///< in the back end's memory
+  int first, end;
+  double* partial_sums;
+  double* own_sums;  ///< one for each mode, where the host can add them over the ranks
+
+  [[nodiscard]] int mode_count() const { return (end - first) * modes.group_size; }
+
+  /// Runs an exchange on the planes of these groups.
+  template <class Scalar>
+  void share(const Exchange& exchange, const Planes<Scalar>& planes) const {
+    if (ranks.alone()) return;
+    exchange.run(space, ColumnArray<Scalar>{planes.data, planes.offset({0, 0, 0, 0}),
+                                            planes.row_stride(), planes.group_size,
+                                            planes.group_size, end, planes.plane_stride(), groups});
+  }
+};
+
+}  // namespace stencilcg::modal

@@ -1,0 +1,69 @@
+#include "stencilcg/solvers/fourier_iteration.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stencilcg/grid/input_error.hpp"
+#include "stencilcg/operators/uniform.hpp"
+
+namespace stencilcg {
+namespace {
+
+template <class Scalar>
+Stencil<double> require_uniform(const ExecutionSpace& space, const ColumnStencil<Scalar>& a) {
+  require_one_rank(a.grid().ranks(), "preconditioner fourier");
+  const auto stencil = uniform_stencil(space, a);
+  if (!stencil) {
+    throw InputError(
+        "preconditioner fourier needs the same stencil in every column, and no fixed cells; take "
+        "auto");
+  }
+  return *stencil;
+}
+
+Stencil<double> times(double factor, const Stencil<double>& c) {
+  return {factor * c.west,   factor * c.east, factor * c.south, factor * c.north,
+          factor * c.bottom, factor * c.top,  factor * c.centre};
+}
+
+}  // namespace
+
+template <class Scalar>
+FourierIteration<Scalar>::FourierIteration(const ExecutionSpace& space,
+                                           const ColumnStencil<Scalar>& a)
+    : stencil_(require_uniform(space, a)),
+      definite_(is_definite(stencil_, a.extents())),
+      unit_(definite_ ? std::ldexp(1.0, -std::ilogb(stencil_.centre)) : 1),
+      transform_(modal::TransformChoice(a.extents()).make<Scalar>(space)),
+      planes_(space, a.extents(), times(unit_, stencil_)),
+      residual_(space, "stencilcg::fourier::residual", a.grid()) {}
+
+template <class Scalar>
+double FourierIteration<Scalar>::bytes(const Extents& extents) {
+  if (extents.columns() == 0) return 0;
+  return modal::TransformChoice(extents).bytes() + modal::UniformPlanes<Scalar>::bytes(extents) +
+         Field<Scalar>::bytes(extents);
+}
+
+template <class Scalar>
+Status FourierIteration<Scalar>::run(const ExecutionSpace& space, const Goal& goal, double weight,
+                                     Field<Scalar>& x) {
+  if (!definite_) return Status::indefinite;
+  goal.timed(space, "transform", [&] { transform_->to_modes(space, residual_, planes_.planes()); });
+  goal.timed(space, "planes", [&] { planes_.solve(space); });
+  goal.timed(space, "transform",
+             [&] { transform_->add_from_modes(space, planes_.planes(), weight * unit_, x); });
+  return Status::converged;
+}
+
+template <class Scalar>
+IterationCost FourierIteration<Scalar>::cost() const {
+  const Extents& grid = residual_.extents();
+  const auto across = static_cast<double>(std::min(grid.height, grid.width));
+  return {2 * (modal::TransformChoice(grid).flops() + across) + 8, 12 * sizeof(Scalar)};
+}
+
+template class FourierIteration<float>;
+template class FourierIteration<double>;
+
+}  // namespace stencilcg

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+
+#include "stencilcg/modal/sine_transform.hpp"
+#include "stencilcg/modal/uniform_planes.hpp"
+#include "stencilcg/operators/column_stencil.hpp"
+#include "stencilcg/solvers/iteration.hpp"
+
+namespace stencilcg {
+
+/// A direct solve by sine transforms, for one symmetric stencil in all columns and one rank. A run
+/// is one iteration, so Solver's further runs are iterative refinement.
+template <class Scalar>
+class FourierIteration final : public Iteration<Scalar> {
+ public:
+  /// Throws InputError unless the operator is uniform, on one rank and without fixed cells.
+  FourierIteration(const ExecutionSpace& space, const ColumnStencil<Scalar>& a);
+
+  static double bytes(const Extents& extents);
+
+  Field<Scalar>& residual() override { return residual_; }
+  Status run(const ExecutionSpace& space, const Goal& goal, double weight,
+             Field<Scalar>& x) override;
+  [[nodiscard]] bool records() const override { return false; }
+  [[nodiscard]] IterationCost cost() const override;
+
+ private:
+  Stencil<double> stencil_;
+  bool definite_;
+  double unit_;  ///< the power of two that brings the centre to about 1
+  std::unique_ptr<modal::SineTransform<Scalar>> transform_;
+  modal::UniformPlanes<Scalar> planes_;
+  Field<Scalar> residual_;
+};
+
+}  // namespace stencilcg
