@@ -19,8 +19,7 @@ MatrixPair<Scalar> line_matrix_shape(const PlaneLines& lines) {
 
 template <class Function>
 auto tabulate(const ExecutionSpace& space, Index count, const Function& function) {
-  const auto table =
-      allocate<Kokkos::View<double*, MemorySpace>>("stencilcg::modal::diagonals", count);
+  auto table = allocate<Kokkos::View<double*, MemorySpace>>("stencilcg::modal::diagonals", count);
   const auto host = Kokkos::create_mirror_view(table);
   for (Index n = 0; n < count; ++n) host(n) = function(n);
   Kokkos::deep_copy(space, table, host);

@@ -19,7 +19,7 @@ template <class Scalar, int Lanes, class Lines>
 struct PairedProduct : ProductTile {
   static constexpr bool along = Lines::along;
   static constexpr int team_size = 1;
-  static constexpr int pack_lines = along ? 1 : Lanes;
+  static constexpr int pack_lines = along ? 1 : Lanes;  // NOLINT(bugprone-branch-clone)
   static constexpr int block_lines = along ? rows : packs * Lanes;
   static constexpr int tile_lines = (along ? 8 : 4) * block_lines;
   using Line = typename Lines::Line;
@@ -75,18 +75,24 @@ struct PairedProduct : ProductTile {
     }
   }
 
+  /// Calls `function(line, n, place)` for each result of a block that has `count` lines or more.
+  template <class Function>
+  STENCILCG_INLINE void for_each_result(int panel, const Line* block, int count,
+                                        const Function& function) const {
+    const int first = panel * matrices.width;
+    for (int r = 0; r < rows; ++r) {
+      for (int c = 0; c < packs; ++c) {
+        if ((along ? r : c * Lanes) >= count) continue;
+        function(block[along ? r : c], first + (along ? c * Lanes : r), r * packs + c);
+      }
+    }
+  }
+
   void multiply(const Scalar* folded, int panel, const Line* block, int count) const {
     const Lines sink = lines;
     const int depth = matrices.depth;
-    const auto for_each_result = [&, first = panel * matrices.width](const auto& function) {
-      for (int r = 0; r < rows; ++r) {
-        for (int c = 0; c < packs; ++c) {
-          if ((along ? r : c * Lanes) >= count) continue;
-          function(block[along ? r : c], first + (along ? c * Lanes : r), r * packs + c);
-        }
-      }
-    };
-    for_each_result([&](const Line& line, int n, int /*place*/) { sink.prefetch(line, n, Lanes); });
+    for_each_result(panel, block, count,
+                    [&](const Line& line, int n, int /*place*/) { sink.prefetch(line, n, Lanes); });
     PackPair<Scalar, Lanes> products[rows * packs];
     for (int part = 0; part < 2; ++part) {
       const Scalar* const values = folded + part * tile_lines * depth;
@@ -100,7 +106,7 @@ struct PairedProduct : ProductTile {
       }
       for (int n = 0; n < rows * packs; ++n) products[n].part[part] = sums[n / packs][n % packs];
     }
-    for_each_result([&](const Line& line, int n, int place) {
+    for_each_result(panel, block, count, [&](const Line& line, int n, int place) {
       sink.store(line, n, sink.finish(line, n, products[place]));
     });
   }
