@@ -20,6 +20,7 @@ class Multigrid final : public LinearOperator<Scalar> {
   /// For each cell, in a cycle whose steps merge eight cells.
   static constexpr IterationCost cost{80, 2 * sizeof(Scalar) + 34 * sizeof(float)};
 
+  /// x must be well within single precision's range, as Solver's residuals are.
   void apply(const ExecutionSpace& space, const Field<Scalar>& x, Field<Scalar>& y) const override;
 
  private:

@@ -6,10 +6,12 @@
 
 namespace stencilcg {
 
-/// Divides a patch among ranks or threads: evenly, in parts as near square as may be.
+/// Divides a patch among ranks or threads: evenly, in parts with short rims.
 class Partition {
  public:
-  Partition(const Patch& patch, Index most_parts) : patch_(patch) {
+  /// A cut across the rows costs `row_cut_cost` times as much as one between them.
+  Partition(const Patch& patch, Index most_parts, Index row_cut_cost = 1)
+      : patch_(patch), row_cut_cost_(row_cut_cost) {
     for (Index along_j = 1; along_j <= std::min(most_parts, patch.j.size()); ++along_j) {
       const Index along_i = std::max<Index>(std::min(most_parts / along_j, patch.i.size()), 1);
       if (largest(along_i, along_j) < largest(along_i_, along_j_)) {
@@ -29,8 +31,6 @@ class Partition {
             piece(patch_.j, number % along_j_, along_j_)};
   }
 
-  bool operator==(const Partition&) const = default;
-
  private:
   static Interval piece(const Interval& all, Index number, Index pieces) {
     return {all.begin + all.size() * number / pieces,
@@ -39,10 +39,12 @@ class Partition {
 
   /// The columns of the largest part, and a charge for its rim.
   [[nodiscard]] Index largest(Index along_i, Index along_j) const {
-    return ((patch_.i.size() - 1) / along_i + 2) * ((patch_.j.size() - 1) / along_j + 2);
+    return ((patch_.i.size() - 1) / along_i + 2) *
+           ((patch_.j.size() - 1) / along_j + 1 + row_cut_cost_);
   }
 
   Patch patch_;
+  Index row_cut_cost_;
   Index along_i_ = 1;
   Index along_j_ = 1;
 };

@@ -11,8 +11,10 @@ namespace stencilcg::detail {
 class Blocks : public Partition {
  public:
   Blocks(const ExecutionSpace& space, const Patch& patch, Index zdim)
-      : Partition(patch, std::clamp<Index>(patch.columns() * zdim / min_block_cells, 1,
-                                           space.concurrency())) {}
+      : Partition(
+            patch,
+            std::clamp<Index>(patch.columns() * zdim / min_block_cells, 1, space.concurrency()),
+            row_cut_cost) {}
 
   /// Adds up the Totals that `function` returns for each block.
   template <int Count, class Function>
@@ -29,6 +31,9 @@ class Blocks : public Partition {
  private:
   /// Below this, waking a thread costs more than it saves.
   static constexpr Index min_block_cells = 2048;
+  /// At the end of its part of a row, a core's prefetcher takes lines that the next core is
+  /// writing.
+  static constexpr Index row_cut_cost = 3;
 };
 
 }  // namespace stencilcg::detail
