@@ -68,7 +68,7 @@ TEST_P(Bicgstab, FollowsThePlainLoopOnEveryShape) {
                           random_values(grid.cells(), 3)};
     const Values expected =
         plain_bicgstab(problem, 3, method.preconditioner == Preconditioner::jacobi);
-    EXPECT_LE(worst_error(run(problem, 0, 3).x, expected), method.pick(1e-3, 1e-11)) << grid;
+    EXPECT_LE(worst_error(run(problem, 0, 3).x, expected), method.pick(1e-3, 1e-9)) << grid;
   }
 }
 

@@ -50,7 +50,7 @@ TEST(Partition, CoversThePlaneOnceAndEvenly) {
 TEST(Ranks, SolveEasyProblemsAsOneDoes) {
   for (const Extents grid : {Extents{31, 17, 13}, {1, 1, 50}, {2, 3, 4}}) {
     for (const Method& method : all_methods()) {
-      // A rank alone may choose the direct solver.
+      // A rank alone may choose the direct solver; the next test has `auto`.
       if (method.preconditioner == Preconditioner::automatic) continue;
       const bool plain = method.preconditioner == Preconditioner::none;
       expect_as_alone(ramp(uniform(grid)), {method}, plain ? 1 : 2);

@@ -73,7 +73,6 @@ TEST_F(Decks, NameTheLineAndTheCause) {
       {"[solver]\nmax_iterations = 1e30", "less than 2^63"},
       {"[solver]\nmethod = 'bicgstab'", R"("bicgstab" is not available; choose "cg")"},
       {"[solver]\nformat = 'coo'", "not available"},
-      {"[problem]\nfixed = 'mask.npy'", "not available"},
       {"[output]\nsolution = 'x.vtk'", "must end in .npy or .vti"},
       {"[checks]\nspectrum = 1", "must be true or false"},
       {"[operator]\nstencil = [1, 2]", "must have 7 items, not 2"},

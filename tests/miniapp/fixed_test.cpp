@@ -29,9 +29,9 @@ class FixedCells : public ProgramTest {
 };
 
 TEST_F(FixedCells, CapacitorApproachesTheKnownPotential) {
-  const double coarse = capacitor_error(24);
-  EXPECT_LT(coarse, 0.04);
-  EXPECT_LT(capacitor_error(48), 0.6 * coarse);
+  const double coarse = capacitor_error(16);
+  EXPECT_LT(coarse, 1.0 / 16);
+  EXPECT_LT(capacitor_error(64), coarse / 3);
 }
 
 TEST_F(FixedCells, AreThoseThatAreNotZeroHoweverSmall) {

@@ -9,6 +9,7 @@
 #include "stencilcg/grid/input_error.hpp"
 #include "stencilcg/grid/scaled_norm.hpp"
 #include "stencilcg/grid/sweep.hpp"
+#include "stencilcg/grid/streaming.hpp"
 
 namespace stencilcg {
 namespace {
@@ -17,10 +18,15 @@ template <class Scalar>
 struct Product : StencilKernel<Scalar, Scalar, 0> {
   const Scalar* x;
   Scalar* y;
+  bool past_caches;
 
   template <class Site, class Column, class Sums>
   STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& /*sums*/) const {
-    site.store(y, this->product(site, column, site.around(x)));
+    const auto values = this->product(site, column, site.around(x));
+    if (on_gpu || !past_caches) return site.store(y, values);
+    constexpr Index ahead = 2048 / sizeof(Scalar);
+    if constexpr (!on_gpu) prefetch_pack(x + site.offset + site.row_stride + ahead);
+    stream_pack(y + site.offset, values);
   }
 };
 
@@ -114,7 +120,8 @@ void ColumnStencil<Scalar>::apply(const ExecutionSpace& space, const Field<Scala
                                   Field<Scalar>& y) const {
   require_same(grid_, x.grid(), "x");
   require_same(grid_, y.grid(), "y");
-  stencil_sweep(space, "stencilcg::product", x, Product<Scalar>{{*this}, x.data(), y.data()});
+  const bool past_caches = Field<Scalar>::bytes(grid_.whole()) > 0x1p25;
+  stencil_sweep(space, "stencilcg::product", x, Product<Scalar>{{*this}, x.data(), y.data(), past_caches});
 }
 
 template <class Scalar>
