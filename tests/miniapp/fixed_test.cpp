@@ -40,7 +40,7 @@ TEST_F(FixedCells, AreThoseThatAreNotZeroHoweverSmall) {
       "deck.toml -m 1 -n 1 -k 5 --set problem.fixed=mask.npy --set problem.x0=k*k --set "
       "problem.rhs=0 "
       "--set 'operator.stencil=[0, 0, 0, 0, -1, -1, 2]' --set solver.precision=f32 --set "
-      "solver.rtol=1e-6 --set checks.validate=none");
+      "solver.rtol=1e-6");
   EXPECT_THAT(read_array("x.npy"),
               testing::Pointwise(testing::DoubleNear(1e-4), {0, 4, 8, 12, 16}));
   expect_refusal(

@@ -8,8 +8,8 @@
 #include "stencilcg/grid/allocation.hpp"
 #include "stencilcg/grid/input_error.hpp"
 #include "stencilcg/grid/scaled_norm.hpp"
-#include "stencilcg/grid/sweep.hpp"
 #include "stencilcg/grid/streaming.hpp"
+#include "stencilcg/grid/sweep.hpp"
 
 namespace stencilcg {
 namespace {
@@ -24,8 +24,10 @@ struct Product : StencilKernel<Scalar, Scalar, 0> {
   STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& /*sums*/) const {
     const auto values = this->product(site, column, site.around(x));
     if (on_gpu || !past_caches) return site.store(y, values);
-    constexpr Index ahead = 2048 / sizeof(Scalar);
-    if constexpr (!on_gpu) prefetch_pack(x + site.offset + site.row_stride + ahead);
+    if constexpr (!on_gpu) {
+      constexpr Index ahead = 2048 / sizeof(Scalar);
+      prefetch_pack(x + site.offset + site.row_stride + ahead);
+    }
     stream_pack(y + site.offset, values);
   }
 };
@@ -121,7 +123,8 @@ void ColumnStencil<Scalar>::apply(const ExecutionSpace& space, const Field<Scala
   require_same(grid_, x.grid(), "x");
   require_same(grid_, y.grid(), "y");
   const bool past_caches = Field<Scalar>::bytes(grid_.whole()) > 0x1p25;
-  stencil_sweep(space, "stencilcg::product", x, Product<Scalar>{{*this}, x.data(), y.data(), past_caches});
+  stencil_sweep(space, "stencilcg::product", x,
+                Product<Scalar>{{*this}, x.data(), y.data(), past_caches});
 }
 
 template <class Scalar>

@@ -140,9 +140,10 @@ struct BicgstabSecondHalf : BicgstabHalf<Scalar, 3> {
   };
 
   void prefetch(Index offset) const {
-    for (const Scalar* field : {p, this->r, this->shadow, static_cast<const Scalar*>(e)}) {
-      prefetch_pack(field + offset);
-    }
+    prefetch_pack(p + offset);
+    prefetch_pack(e + offset);
+    prefetch_pack(this->r + offset);
+    prefetch_pack(this->shadow + offset);
   }
 
   template <class Site, class Values = typename Site::Values>
