@@ -136,8 +136,8 @@ class MemoryWatch {
   }
   static void on_copy(Space /*to*/, const char* /*label*/, const void* /*data*/, Space /*from*/,
                       const char* source, const void* /*source_data*/, std::uint64_t bytes) {
-    // Filling a View counts as a copy from "Scalar".
-    if (std::string_view(source) != "Scalar") {
+    // Filling a View counts as a copy from "Scalar" or, on an instance, from "(none)".
+    if (std::string_view(source) != "Scalar" && std::string_view(source) != "(none)") {
       largest_copy_bytes = std::max(largest_copy_bytes, bytes);
     }
   }

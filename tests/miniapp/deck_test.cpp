@@ -71,7 +71,7 @@ TEST_F(Decks, NameTheLineAndTheCause) {
       {"[solver]\nrtol = -1", "must not be negative"},
       {"[solver]\nmax_iterations = 2.5", "must be a whole number, not 2.5"},
       {"[solver]\nmax_iterations = 1e30", "less than 2^63"},
-      {"[solver]\nmethod = 'bicgstab'", R"("bicgstab" is not available; choose "cg")"},
+      {"[solver]\nmethod = 'gmres'", R"("gmres" is not available; choose "cg")"},
       {"[solver]\nformat = 'coo'", "not available"},
       {"[output]\nsolution = 'x.vtk'", "must end in .npy or .vti"},
       {"[checks]\nspectrum = 1", "must be true or false"},
