@@ -50,8 +50,6 @@ TEST(Partition, CoversThePlaneOnceAndEvenly) {
 TEST(Ranks, SolveEasyProblemsAsOneDoes) {
   for (const Extents grid : {Extents{31, 17, 13}, {1, 1, 50}, {2, 3, 4}}) {
     for (const Method& method : all_methods()) {
-      // A rank alone may choose the direct solver; the next test has `auto`.
-      if (method.preconditioner == Preconditioner::automatic) continue;
       const bool plain = method.preconditioner == Preconditioner::none;
       expect_as_alone(ramp(uniform(grid)), {method}, plain ? 1 : 2);
     }
@@ -64,6 +62,16 @@ TEST(Ranks, SolveJumpAsOneDoes) {
     const Problem problem{jump(grid), random_values(grid.cells(), 1)};
     expect_as_alone(problem, {{false, Control::device, Preconditioner::modal}}, 0);
     expect_as_alone(problem, {{false, Control::device, Preconditioner::automatic}}, 2);
+  }
+}
+
+TEST(Ranks, SolveUniformOperatorsDirectly) {
+  for (const Extents grid :
+       {Extents{31, 17, 13}, {1, 1, 50}, {3, 40, 2}, {9, 8, 70}, {2, 3, 700}}) {
+    const Problem problem{uniform(grid, {-1, -1, 2, 2, -3, -3, 13}),
+                          random_values(grid.cells(), 1)};
+    for (const bool f32 : {true, false})
+      expect_as_alone(problem, {{f32, Control::device, Preconditioner::fourier}}, 0);
   }
 }
 

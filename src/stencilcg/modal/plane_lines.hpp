@@ -17,10 +17,9 @@ struct PlaneLines {
   Index stride, side_stride, plane_stride;
 
   template <class Scalar>
-  static PlaneLines of(const Planes<Scalar>& planes, const Extents& grid, bool along_i) {
-    const auto height = static_cast<int>(grid.height);
-    const auto width = static_cast<int>(grid.width);
-    const Index groups = Modes::of<Scalar>(grid.zdim).groups();
+  static PlaneLines of(const Planes<Scalar>& planes, Index groups, bool along_i) {
+    const auto height = planes.height;
+    const auto width = planes.width;
     const Index next_i = planes.row_stride();
     const Index next_j = planes.group_size;
     const int shift = std::countr_zero(static_cast<unsigned>(planes.group_size));

@@ -42,8 +42,10 @@ class TransformChoice {
       : extents_(extents),
         dense_(extents.zdim <= 4096 && extents.zdim <= 64 + 2 * extents.columns()) {}
 
+  /// Null for a rank without columns.
   template <class Scalar>
   [[nodiscard]] std::unique_ptr<SineTransform<Scalar>> make(const ExecutionSpace& space) const {
+    if (extents_.columns() == 0) return nullptr;
     return dense_ ? dense_transform<Scalar>(space, extents_)
                   : chirp_transform<Scalar>(space, extents_);
   }

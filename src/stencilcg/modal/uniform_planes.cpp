@@ -31,17 +31,19 @@ auto tabulate(const ExecutionSpace& space, Index count, const Function& function
 
 template <class Scalar>
 UniformPlanes<Scalar>::UniformPlanes(const ExecutionSpace& space, const Extents& grid,
-                                     const Stencil<double>& stencil)
+                                     const Stencil<double>& stencil, const Interval& groups)
     : modes_(Modes::of<Scalar>(grid.zdim)),
+      groups_(groups.size()),
       planes_(Planes<Scalar>::of(grid)),
-      long_lines_(PlaneLines::of(planes_, grid, is_tall(grid))),
-      short_lines_(PlaneLines::of(planes_, grid, !is_tall(grid))),
+      long_lines_(PlaneLines::of(planes_, groups_, is_tall(grid))),
+      short_lines_(PlaneLines::of(planes_, groups_, !is_tall(grid))),
       coupling_(is_tall(grid) ? stencil.south : stencil.east),
       sines_(space, short_lines_.length, line_matrix_shape<Scalar>(short_lines_), Folded::input),
       slot_diagonals_(tabulate(
-          space, modes_.padded(),
+          space, groups_ * modes_.group_size,
           [&](Index slot) {
-            const Index mode = modes_.mode(slot / modes_.group_size, slot % modes_.group_size);
+            const Index mode =
+                modes_.mode(groups.begin + slot / modes_.group_size, slot % modes_.group_size);
             const double cosine = mode < grid.zdim ? mode_cosine(mode, grid.zdim) : 0;
             return stencil.centre + (stencil.bottom + stencil.top) * cosine;
           })),
@@ -53,7 +55,7 @@ UniformPlanes<Scalar>::UniformPlanes(const ExecutionSpace& space, const Extents&
       notes_(allocate<Table>("stencilcg::modal::notes",
                              LineElimination<Scalar, 1>::note_count(long_lines_))),
       storage_(allocate_zeros<decltype(storage_)>(space, "stencilcg::modal::planes",
-                                                  plane_sets * planes_.size(modes_.groups()))) {
+                                                  plane_sets * planes_.size(groups_))) {
   planes_.data = storage_.data();
 }
 
@@ -61,8 +63,8 @@ template <class Scalar>
 double UniformPlanes<Scalar>::bytes(const Extents& grid) {
   const auto planes = Planes<Scalar>::of(grid);
   const Modes modes = Modes::of<Scalar>(grid.zdim);
-  const auto long_lines = PlaneLines::of(planes, grid, is_tall(grid));
-  const auto short_lines = PlaneLines::of(planes, grid, !is_tall(grid));
+  const auto long_lines = PlaneLines::of(planes, modes.groups(), is_tall(grid));
+  const auto short_lines = PlaneLines::of(planes, modes.groups(), !is_tall(grid));
   const Index values =
       plane_sets * planes.size(modes.groups()) + line_matrix_shape<Scalar>(short_lines).size();
   const Index doubles =
@@ -83,8 +85,9 @@ void UniformPlanes<Scalar>::transform(const ExecutionSpace& space, const Scalar*
 
 template <class Scalar>
 void UniformPlanes<Scalar>::solve(const ExecutionSpace& space) const {
+  if (groups_ == 0) return;
   Scalar* const points = planes_.at({0, 0, 0, 0});
-  Scalar* const waves = points + (plane_sets - 1) * planes_.size(modes_.groups());
+  Scalar* const waves = points + (plane_sets - 1) * planes_.size(groups_);
   transform(space, points, waves);
   // A GPU needs a thread for every line to keep its memory busy.
   modes_.with_lanes<Scalar>([&](auto lanes) {

@@ -11,8 +11,9 @@ namespace stencilcg::modal {
 template <class Scalar>
 class UniformPlanes {
  public:
-  /// For a symmetric definite stencil.
-  UniformPlanes(const ExecutionSpace& space, const Extents& grid, const Stencil<double>& stencil);
+  /// For a symmetric definite stencil, and these groups of modes, which it numbers from 0.
+  UniformPlanes(const ExecutionSpace& space, const Extents& grid, const Stencil<double>& stencil,
+                const Interval& groups);
 
   static double bytes(const Extents& grid);
 
@@ -27,6 +28,7 @@ class UniformPlanes {
   void transform(const ExecutionSpace& space, const Scalar* from, Scalar* to) const;
 
   Modes modes_;
+  Index groups_;
   Planes<Scalar> planes_;
   PlaneLines long_lines_;
   PlaneLines short_lines_;

@@ -1,5 +1,6 @@
 #include "stencilcg/operators/uniform.hpp"
 
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -9,14 +10,14 @@ namespace {
 template <class Scalar>
 Index columns_unlike(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                      const Stencil<double>& first) {
-  const Extents grid = a.extents();
-  const auto columns = a.columns();
+  const Extents grid = a.grid().whole();
+  const Patch part = a.grid().part();
+  const auto columns = a.on_part();
   Index unlike = 0;
   Kokkos::parallel_reduce(
-      "stencilcg::compare_columns", RangePolicy(space, 0, grid.columns()),
+      "stencilcg::compare_columns", RangePolicy(space, 0, part.columns()),
       KOKKOS_LAMBDA(Index column, Index & partial) {
-        const Index i = column / grid.width;
-        const Index j = column % grid.width;
+        const auto [i, j] = part.column(column);
         const Stencil<Scalar> c = columns(i, j).stencil;
         const bool same = (j + 1 == grid.width || c.east == first.east) &&
                           (i + 1 == grid.height || c.south == first.south) &&
@@ -32,14 +33,20 @@ Index columns_unlike(const ExecutionSpace& space, const ColumnStencil<Scalar>& a
 template <class Scalar>
 std::optional<Stencil<double>> uniform_stencil(const ExecutionSpace& space,
                                                const ColumnStencil<Scalar>& a) {
-  if (!a.grid().ranks().alone() || a.fixed().any() || a.centres().min != a.centres().max)
-    return std::nullopt;
-  const auto corner =
-      Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), Kokkos::subview(a.columns(), 0, 0));
-  const Stencil<double> c = inner_stencil(corner().stencil, a.extents(), 0, 0);
-  if (columns_unlike(space, a, c) > 0) return std::nullopt;
-  const double top = a.extents().zdim == 1 ? 0 : c.top;
-  return Stencil<double>{c.east, c.east, c.south, c.south, top, top, c.centre};
+  if (a.fixed().any() || a.centres().min != a.centres().max) return std::nullopt;
+  const Grid& grid = a.grid();
+  std::array<double, 3> couplings{};
+  if (!grid.part().empty() && grid.part().i.begin == 0 && grid.part().j.begin == 0) {
+    const auto corner = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(),
+                                                            Kokkos::subview(a.columns(), 0, 0));
+    const Stencil<double> c = inner_stencil(corner().stencil, grid.whole(), 0, 0);
+    couplings = {c.east, c.south, grid.whole().zdim == 1 ? 0 : c.top};
+  }
+  grid.ranks().reduce(Reduction::sum, couplings);
+  const auto [east, south, top] = couplings;
+  const Stencil<double> first{east, east, south, south, top, top, a.centres().min};
+  if (grid.ranks().any(columns_unlike(space, a, first) > 0)) return std::nullopt;
+  return first;
 }
 
 bool is_definite(const Stencil<double>& stencil, const Extents& grid) {

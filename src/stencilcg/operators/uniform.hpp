@@ -6,8 +6,8 @@
 
 namespace stencilcg {
 
-/// The stencil that all columns of a symmetric operator share, if they do, on one rank and with no
-/// fixed cells. Couplings to the outside do not count, and are zero in the result along an axis of
+/// The stencil that all columns of a symmetric operator share, if they do and no cell is
+/// fixed. Couplings to the outside do not count, and are zero in the result along an axis of
 /// length 1.
 template <class Scalar>
 std::optional<Stencil<double>> uniform_stencil(const ExecutionSpace& space,

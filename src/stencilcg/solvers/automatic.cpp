@@ -39,14 +39,18 @@ double modal_cost(const Extents& extents, double digits) {
 }
 
 template <class Scalar>
-double fourier_cost(const Extents& extents) {
+double fourier_cost(const Extents& extents, int ranks) {
+  // Ranks trade whole planes, which is too slow between GPUs.
+  if (ranks > 1 && (on_gpu || extents.zdim == 1)) return HUGE_VAL;
+  const auto groups = static_cast<double>(modal::Modes::of<Scalar>(extents.zdim).groups());
   const auto [shorter, longer] = std::minmax(extents.height, extents.width);
   // Too few modes for a pack leave the transform across the plane without SIMD.
   const bool packed = modal::Modes::of<Scalar>(extents.zdim).group_size > 1;
   const double across = static_cast<double>(shorter) / (packed || on_gpu ? 30 : 8);
   // A GPU's thread takes a long time over each step of its line.
   const double elimination = on_gpu ? static_cast<double>(longer) * launch / 25 : 0;
-  const double each_cell = 10 + modal::TransformChoice(extents).cost() + across;
+  const double planes = ranks > 1 ? (3 + across) * std::max(1.0, ranks / groups) : across;
+  const double each_cell = 10 + modal::TransformChoice(extents).cost() + planes;
   return 80 * launch + elimination + static_cast<double>(extents.cells()) * each_cell;
 }
 
@@ -64,7 +68,8 @@ Preconditioner fastest_preconditioner(const ExecutionSpace& space, const ColumnS
                                                 : diagonal_preconditioner(centres);
   }
   const double modal = modal_cost(extents, digits);
-  if (fourier_cost<Scalar>(extents) < std::min(cg, modal) && uniform_stencil(space, a)) {
+  if (fourier_cost<Scalar>(extents, a.grid().ranks().size()) < std::min(cg, modal) &&
+      uniform_stencil(space, a)) {
     return Preconditioner::fourier;
   }
   return modal < cg ? Preconditioner::modal : diagonal_preconditioner(centres);

@@ -11,7 +11,9 @@ namespace {
 
 template <class Scalar>
 Stencil<double> require_uniform(const ExecutionSpace& space, const ColumnStencil<Scalar>& a) {
-  require_one_rank(a.grid().ranks(), "preconditioner fourier");
+  // One rank would get the only plane.
+  if (a.extents().zdim == 1)
+    require_one_rank(a.grid().ranks(), "preconditioner fourier with zdim = 1");
   const auto stencil = uniform_stencil(space, a);
   if (!stencil) {
     throw InputError(
@@ -32,10 +34,15 @@ template <class Scalar>
 FourierIteration<Scalar>::FourierIteration(const ExecutionSpace& space,
                                            const ColumnStencil<Scalar>& a)
     : stencil_(require_uniform(space, a)),
-      definite_(is_definite(stencil_, a.extents())),
+      definite_(is_definite(stencil_, a.grid().whole())),
       unit_(definite_ ? std::ldexp(1.0, -std::ilogb(stencil_.centre)) : 1),
       transform_(modal::TransformChoice(a.extents()).make<Scalar>(space)),
-      planes_(space, a.extents(), times(unit_, stencil_)),
+      transposition_(a.grid().ranks().alone()
+                         ? std::nullopt
+                         : std::make_optional<modal::Transposition<Scalar>>(space, a.grid())),
+      planes_(space, a.grid().whole(), times(unit_, stencil_),
+              modal::groups_of_rank(modal::Modes::of<Scalar>(a.extents().zdim).groups(),
+                                    a.grid().ranks().rank(), a.grid().ranks().size())),
       residual_(space, "stencilcg::fourier::residual", a.grid()) {}
 
 template <class Scalar>
@@ -49,16 +56,24 @@ template <class Scalar>
 Status FourierIteration<Scalar>::run(const ExecutionSpace& space, const Goal& goal, double weight,
                                      Field<Scalar>& x) {
   if (!definite_) return Status::indefinite;
-  goal.timed(space, "transform", [&] { transform_->to_modes(space, residual_, planes_.planes()); });
-  goal.timed(space, "planes", [&] { planes_.solve(space); });
-  goal.timed(space, "transform",
-             [&] { transform_->add_from_modes(space, planes_.planes(), weight * unit_, x); });
+  const modal::Planes<Scalar>& parts = transposition_ ? transposition_->parts() : planes_.planes();
+  goal.timed(space, "transform", [&] {
+    if (transform_) transform_->to_modes(space, residual_, parts);
+  });
+  goal.timed(space, "planes", [&] {
+    if (transposition_) transposition_->to_whole(space, planes_.planes());
+    planes_.solve(space);
+    if (transposition_) transposition_->to_parts(space, planes_.planes());
+  });
+  goal.timed(space, "transform", [&] {
+    if (transform_) transform_->add_from_modes(space, parts, weight * unit_, x);
+  });
   return Status::converged;
 }
 
 template <class Scalar>
 IterationCost FourierIteration<Scalar>::cost() const {
-  const Extents& grid = residual_.extents();
+  const Extents& grid = residual_.grid().whole();
   const auto across = static_cast<double>(std::min(grid.height, grid.width));
   return {2 * (modal::TransformChoice(grid).flops() + across) + 8, 12 * sizeof(Scalar)};
 }

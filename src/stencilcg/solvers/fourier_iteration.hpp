@@ -1,20 +1,22 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "stencilcg/modal/sine_transform.hpp"
+#include "stencilcg/modal/transposition.hpp"
 #include "stencilcg/modal/uniform_planes.hpp"
 #include "stencilcg/operators/column_stencil.hpp"
 #include "stencilcg/solvers/iteration.hpp"
 
 namespace stencilcg {
 
-/// A direct solve by sine transforms, for one symmetric stencil in all columns and one rank. A run
+/// A direct solve by sine transforms, for one symmetric stencil in all columns. A run
 /// is one iteration, so Solver's further runs are iterative refinement.
 template <class Scalar>
 class FourierIteration final : public Iteration<Scalar> {
  public:
-  /// Throws InputError unless the operator is uniform, on one rank and without fixed cells.
+  /// Throws InputError unless the operator is uniform and without fixed cells.
   FourierIteration(const ExecutionSpace& space, const ColumnStencil<Scalar>& a);
 
   static double bytes(const Extents& extents);
@@ -29,7 +31,8 @@ class FourierIteration final : public Iteration<Scalar> {
   Stencil<double> stencil_;
   bool definite_;
   double unit_;  ///< the power of two that brings the centre to about 1
-  std::unique_ptr<modal::SineTransform<Scalar>> transform_;
+  std::unique_ptr<modal::SineTransform<Scalar>> transform_;    ///< null without columns
+  std::optional<modal::Transposition<Scalar>> transposition_;  ///< unless the rank is alone
   modal::UniformPlanes<Scalar> planes_;
   Field<Scalar> residual_;
 };

@@ -12,14 +12,6 @@ Index planes_size(const Extents& extents) {
   return modal::Planes<Scalar>::of(extents).size(modal::Modes::of<Scalar>(extents.zdim).groups());
 }
 
-/// Null for a rank without columns.
-template <class Scalar>
-std::unique_ptr<modal::SineTransform<Scalar>> make_transform(const ExecutionSpace& space,
-                                                             const Extents& extents) {
-  if (extents.columns() == 0) return nullptr;
-  return modal::TransformChoice(extents).make<Scalar>(space);
-}
-
 }  // namespace
 
 template <class Scalar>
@@ -29,7 +21,7 @@ ModalIteration<Scalar>::ModalIteration(const ExecutionSpace& space, const Column
       modes_(modal::Modes::of<Scalar>(a.extents().zdim)),
       cosines_(space, "stencilcg::modal::cosines", modes_, 0,
                [&](Index mode) { return mode_cosine(mode, modes_.count); }),
-      transform_(make_transform<Scalar>(space, a.extents())),
+      transform_(modal::TransformChoice(a.extents()).make<Scalar>(space)),
       relaxation_(space, a.grid(), survey),
       cg_(space, a, survey),
       residual_(space, "stencilcg::modal::residual", a.grid()),
