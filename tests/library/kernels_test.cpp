@@ -8,6 +8,7 @@
 #include "stencilcg/grid/vector_operations.hpp"
 #include "stencilcg/operators/boundary.hpp"
 #include "stencilcg/preconditioners/jacobi.hpp"
+#include "stencilcg/sparse/formats.hpp"
 #include "stencilcg/sparse/kokkos_kernels/algebra.hpp"
 #include "support/backend.hpp"
 #include "support/shapes.hpp"
@@ -76,6 +77,18 @@ TYPED_TEST(Kernels, Product) {
     s.a.apply(ExecutionSpace(), s.x, s.y);
     EXPECT_EQ(to_values(s.y), product(s.host_a, s.host_x));
   });
+}
+
+// Only past 32 MiB are the results stored around the caches. A padded column ends a pack early.
+TEST(LargeProduct, IsRightInEachFormat) {
+  const ExecutionSpace space;
+  Sample<double> s{{131, 127, 255}};
+  const Values expected = product(s.host_a, s.host_x);
+  for (const Format format : {Format::stencil, Format::ell}) {
+    s.y.set_zero(space);
+    in_format(space, s.a, format).product->apply(space, s.x, s.y);
+    EXPECT_TRUE(to_values(s.y) == expected);
+  }
 }
 
 TYPED_TEST(Kernels, Residual) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "stencilcg/grid/extents.hpp"
 #include "stencilcg/grid/pack.hpp"
 
 #if !defined(STENCILCG_GPU) && defined(__AVX__)
@@ -8,6 +9,12 @@
 #endif
 
 namespace stencilcg {
+
+template <class Scalar>
+bool outgrows_caches(const Extents& grid) {
+  constexpr Index cache_bytes = Index{32} << 20;
+  return !on_gpu && grid.cells() * Index{sizeof(Scalar)} > cache_bytes;
+}
 
 /// Stores a pack that will leave the caches before it is read. An ordinary store would first make a
 /// CPU load the line. The barrier that ends a kernel makes it visible to other threads.

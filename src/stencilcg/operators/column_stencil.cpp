@@ -122,7 +122,7 @@ void ColumnStencil<Scalar>::apply(const ExecutionSpace& space, const Field<Scala
                                   Field<Scalar>& y) const {
   require_same(grid_, x.grid(), "x");
   require_same(grid_, y.grid(), "y");
-  const bool past_caches = Field<Scalar>::bytes(grid_.whole()) > 0x1p25;
+  const bool past_caches = outgrows_caches<Scalar>(grid_.whole());
   stencil_sweep(space, "stencilcg::product", x,
                 Product<Scalar>{{*this}, x.data(), y.data(), past_caches});
 }

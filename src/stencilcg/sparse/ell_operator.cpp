@@ -1,6 +1,7 @@
 #include "stencilcg/sparse/ell_operator.hpp"
 
 #include "stencilcg/grid/allocation.hpp"
+#include "stencilcg/grid/streaming.hpp"
 #include "stencilcg/sparse/index_limit.hpp"
 #include "stencilcg/sparse/stencil_rows.hpp"
 
@@ -55,14 +56,24 @@ struct EllProduct {
   const Scalar* values;
   const Scalar* x;
   Scalar* y;
+  bool past_caches;
 
   KOKKOS_FUNCTION void operator()(Index group) const {
     const Index first = Slices<Scalar>::place(group * Lanes, 0);
     Pack<Scalar, Lanes> sums{};
     for (int n = 0; n < full_row; ++n) {
       const Index place = first + n * Slices<Scalar>::height;
+      if constexpr (!on_gpu) {
+        constexpr Index ahead = 512;
+        prefetch_pack(values + place + ahead);
+        prefetch_pack(indices + place + ahead);
+      }
       sums = sums + load_pack<Lanes>(values + place) *
                         gathered(indices + place, std::make_integer_sequence<int, Lanes>{});
+    }
+    const int start = indices[first];
+    if (past_caches && start % Lanes == 0 && indices[first + Lanes - 1] == start + Lanes - 1) {
+      return stream_pack(y + start, sums);
     }
     for (int lane = 0; lane < Lanes; ++lane) y[indices[first + lane]] = sums[lane];
   }
@@ -103,9 +114,10 @@ void EllOperator<Scalar>::apply(const ExecutionSpace& space, const Field<Scalar>
   require_same(grid_, y.grid(), "y");
   x.exchange_halo(space);
   constexpr int lanes = on_gpu ? 1 : Slices<Scalar>::height;
-  Kokkos::parallel_for(
-      "stencilcg::ell::product", RangePolicy(space, 0, divide_up(x.extents().cells(), lanes)),
-      EllProduct<Scalar, lanes>{indices_.data(), values_.data(), x.data(), y.data()});
+  Kokkos::parallel_for("stencilcg::ell::product",
+                       RangePolicy(space, 0, divide_up(x.extents().cells(), lanes)),
+                       EllProduct<Scalar, lanes>{indices_.data(), values_.data(), x.data(),
+                                                 y.data(), outgrows_caches<Scalar>(grid_.whole())});
 }
 
 template class EllOperator<float>;
