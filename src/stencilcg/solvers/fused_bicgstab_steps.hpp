@@ -71,9 +71,9 @@ struct BicgstabHalf : StencilKernel<Scalar, Scalar, SumCount> {
 
   /// M^-1 A x
   template <class Site, class Values>
-  STENCILCG_INLINE Values image(const Site& site, const Column& column,
-                                const Star<Values>& x) const {
-    return (jacobi ? column.inverse_centre : scale) * this->product(site, column, x);
+  STENCILCG_INLINE Values image(const Site& site, const Column& column, const Star<Values>& x,
+                                std::uint32_t bits) const {
+    return (jacobi ? column.inverse_centre : scale) * this->product(site, column, x, bits);
   }
   /// M x, for the sums.
   template <class Values>
@@ -103,14 +103,15 @@ struct BicgstabFirstHalf : BicgstabHalf<Scalar, 4> {
 
   template <class Site, class Values, class Sums>
   STENCILCG_INLINE Values update(const Site& site, const Column& column, const Star<Values>& p,
-                                 const Values& old_r, bool /*owned*/, Sums& /*sums*/) const {
-    return old_r - this->factors.alpha * this->image(site, column, p);
+                                 const Values& old_r, std::uint32_t bits, bool /*owned*/,
+                                 Sums& /*sums*/) const {
+    return old_r - this->factors.alpha * this->image(site, column, p, bits);
   }
 
   template <class Site, class Values, class Sums>
   STENCILCG_INLINE void measure(const Site& site, const Column& column, const Star<Values>& s,
-                                Sums& sums) const {
-    const Values t = this->image(site, column, s);
+                                std::uint32_t bits, Sums& sums) const {
+    const Values t = this->image(site, column, s, bits);
     const Values true_t = this->restored(column, t);
     const Values true_s = this->restored(column, s.centre);
     sums.add(h_t, site.load(this->shadow) * true_t);
@@ -154,9 +155,10 @@ struct BicgstabSecondHalf : BicgstabHalf<Scalar, 3> {
 
   template <class Site, class Values, class Sums>
   STENCILCG_INLINE Values update(const Site& site, const Column& column, const Star<Values>& s,
-                                 const Fetched<Values>& old, bool owned, Sums& sums) const {
+                                 const Fetched<Values>& old, std::uint32_t bits, bool owned,
+                                 Sums& sums) const {
     const auto [alpha, omega, beta, gamma] = this->factors;
-    const Values residual = s.centre - omega * this->image(site, column, s);
+    const Values residual = s.centre - omega * this->image(site, column, s, bits);
     if (owned) {
       site.store(e, old.e + this->scale * (alpha * old.p + omega * s.centre));
       site.store(new_r, residual);
@@ -169,9 +171,9 @@ struct BicgstabSecondHalf : BicgstabHalf<Scalar, 3> {
 
   template <class Site, class Values, class Sums>
   STENCILCG_INLINE void measure(const Site& site, const Column& column, const Star<Values>& new_p,
-                                Sums& sums) const {
-    sums.add(h_v,
-             site.load(this->shadow) * this->restored(column, this->image(site, column, new_p)));
+                                std::uint32_t bits, Sums& sums) const {
+    sums.add(h_v, site.load(this->shadow) *
+                      this->restored(column, this->image(site, column, new_p, bits)));
   }
 
   KOKKOS_INLINE_FUNCTION void finish(const Totals<3>& sums) const {

@@ -73,7 +73,6 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
   struct Fetched {
     Values q;
     Values e;
-    std::uint32_t fixed_bits;
   };
 
   void prefetch(Index offset) const {
@@ -83,18 +82,18 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
 
   template <class Site, class Values = typename Site::Values>
   STENCILCG_INLINE Fetched<Values> fetch(const Site& site, bool owned) const {
-    return {site.load(previous), owned && e != nullptr ? site.load(e) : Values{},
-            this->fixed_bits(site)};
+    return {site.load(previous), owned && e != nullptr ? site.load(e) : Values{}};
   }
 
   template <class Site, class Values, class Sums>
   STENCILCG_INLINE Values update(const Site& site, const Column& column, const Star<Values>& p,
-                                 const Fetched<Values>& old, bool owned, Sums& sums) const {
+                                 const Fetched<Values>& old, std::uint32_t bits, bool owned,
+                                 Sums& sums) const {
     if (owned && e != nullptr) {
       site.store(e, old.e + scale * (previous_alpha * old.q + alpha * p.centre));
     }
-    const Values u = (WithJacobi ? column.inverse_centre : scale) *
-                     this->product(site, column, p, old.fixed_bits);
+    const Values u =
+        (WithJacobi ? column.inverse_centre : scale) * this->product(site, column, p, bits);
     const Values z = (p.centre - previous_beta * old.q) - alpha * u;
     if (owned) {
       const Values r = WithJacobi ? (scale * column.stencil.centre) * z : z;
@@ -106,8 +105,8 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
 
   template <class Site, class Values, class Sums>
   STENCILCG_INLINE void measure(const Site& site, const Column& column, const Star<Values>& p,
-                                Sums& sums) const {
-    const Values unscaled = this->product(site, column, p);
+                                std::uint32_t bits, Sums& sums) const {
+    const Values unscaled = this->product(site, column, p, bits);
     const Values w = scale * unscaled;
     sums.add(p_w, p.centre * w);
     sums.add(u_w, (WithJacobi ? column.inverse_centre * unscaled : w) * w);
