@@ -1,6 +1,7 @@
 #include "stencilcg/aggregation/multigrid.hpp"
 
 #include "stencilcg/aggregation/cycle_steps.hpp"
+#include "stencilcg/grid/vector_operations.hpp"
 
 namespace stencilcg::aggregation {
 namespace {
@@ -11,8 +12,10 @@ namespace {
 constexpr float first_weight = 1 / (1.2F + 0.8F * 0.70710678F);
 constexpr float second_weight = 1 / (1.2F - 0.8F * 0.70710678F);
 
+/// y = scale x + kept y, between precisions. With nothing kept, y is not read.
 template <class To, class From>
-void copy_scaled(const ExecutionSpace& space, To scale, const Field<From>& x, Field<To>& y) {
+void convert_field(const ExecutionSpace& space, To scale, const Field<From>& x, To kept,
+                   Field<To>& y) {
   const auto from = Global<const From>::of(x);
   const auto to = Global<To>::of(y);
   for_each_segment(
@@ -20,8 +23,9 @@ void copy_scaled(const ExecutionSpace& space, To scale, const Field<From>& x, Fi
       KOKKOS_LAMBDA(Index i, Index j, Interval segment) {
         const From* const source = from(i, j);
         To* __restrict const target = to(i, j);
-        for (Index k = segment.begin; k < segment.end; ++k)
-          target[k] = scale * static_cast<To>(source[k]);
+        for (Index k = segment.begin; k < segment.end; ++k) {
+          target[k] = scale * static_cast<To>(source[k]) + (kept == 0 ? 0 : kept * target[k]);
+        }
       });
 }
 
@@ -85,10 +89,20 @@ void Multigrid<Scalar>::apply(const ExecutionSpace& space, const Field<Scalar>& 
                               Field<Scalar>& y) const {
   require_same(a_.grid(), x.grid(), "x");
   require_same(a_.grid(), y.grid(), "y");
-  const auto scale = static_cast<Scalar>(scale_);
-  copy_scaled(space, 1.0F, x, finest_.f);
-  cycle(space, FineMatrix<Scalar>{a_.columns().data(), scale}, finest_, 0);
-  copy_scaled(space, scale, finest_.u, y);
+  precondition(space, x);
+  redirect(space, 0, y);
+}
+
+template <class Scalar>
+double Multigrid<Scalar>::precondition(const ExecutionSpace& space, const Field<Scalar>& r) const {
+  convert_field(space, 1.0F, r, 0.0F, finest_.f);
+  cycle(space, FineMatrix<Scalar>{a_.columns().data(), static_cast<Scalar>(scale_)}, finest_, 0);
+  return scale_ * dot(space, finest_.f, finest_.u);
+}
+
+template <class Scalar>
+void Multigrid<Scalar>::redirect(const ExecutionSpace& space, double beta, Field<Scalar>& p) const {
+  convert_field(space, static_cast<Scalar>(scale_), finest_.u, static_cast<Scalar>(beta), p);
 }
 
 template class Multigrid<float>;

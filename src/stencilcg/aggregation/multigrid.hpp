@@ -2,7 +2,6 @@
 
 #include "stencilcg/aggregation/level.hpp"
 #include "stencilcg/operators/survey.hpp"
-#include "stencilcg/solvers/result.hpp"
 
 namespace stencilcg::aggregation {
 
@@ -17,11 +16,13 @@ class Multigrid final : public LinearOperator<Scalar> {
   /// The memory that it takes if all axes merge at once. Otherwise the constructor checks for more.
   static double bytes(const Extents& extents) { return 6.5 * Field<float>::bytes(extents); }
 
-  /// For each cell, in a cycle whose steps merge eight cells.
-  static constexpr IterationCost cost{80, 2 * sizeof(Scalar) + 34 * sizeof(float)};
-
   /// x must be well within single precision's range, as Solver's residuals are.
   void apply(const ExecutionSpace& space, const Field<Scalar>& x, Field<Scalar>& y) const override;
+
+  /// The same in two steps, for a caller that can use the result as it is held. The first applies
+  /// the cycle to r and returns r.z; the second sets p = z + beta p.
+  double precondition(const ExecutionSpace& space, const Field<Scalar>& r) const;
+  void redirect(const ExecutionSpace& space, double beta, Field<Scalar>& p) const;
 
  private:
   template <class Matrix>

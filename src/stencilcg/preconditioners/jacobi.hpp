@@ -1,7 +1,6 @@
 #pragma once
 
 #include "stencilcg/operators/column_stencil.hpp"
-#include "stencilcg/solvers/result.hpp"
 
 namespace stencilcg {
 
@@ -9,8 +8,6 @@ namespace stencilcg {
 template <class Scalar>
 class Jacobi final : public LinearOperator<Scalar> {
  public:
-  static constexpr IterationCost cost{1, 2 * sizeof(Scalar)};
-
   explicit Jacobi(const ColumnStencil<Scalar>& a, double scale = 1) : a_(a), scale_(scale) {}
 
   void apply(const ExecutionSpace& space, const Field<Scalar>& x, Field<Scalar>& y) const override;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "stencilcg/aggregation/multigrid.hpp"
+#include "stencilcg/aggregation/multigrid_cg.hpp"
 #include "stencilcg/grid/input_error.hpp"
 #include "stencilcg/operators/free_operator.hpp"
 #include "stencilcg/operators/symmetry.hpp"
@@ -76,10 +76,10 @@ void require_solvable(const ExecutionSpace& space, const FreeOperator<Scalar>& s
 template <class Scalar>
 std::unique_ptr<Iteration<Scalar>> make_iteration(const ExecutionSpace& space,
                                                   const ColumnStencil<Scalar>& a,
-                                                  const Survey& facts, const SetUp<Scalar>& parts) {
+                                                  const Survey& facts, SetUp<Scalar>& parts) {
   const SolverOptions& options = parts.options;
   const bool jacobi = options.preconditioner == Preconditioner::jacobi;
-  const bool fused = options.control == Control::device && !may_use_structure(options);
+  const bool fused = options.control == Control::device;
   if (options.method == Method::cholesky) return std::make_unique<BandCholesky<Scalar>>(space, a);
   if (options.method == Method::bicgstab) {
     if (fused) return std::make_unique<FusedBicgstab<Scalar>>(space, a, jacobi);
@@ -91,10 +91,13 @@ std::unique_ptr<Iteration<Scalar>> make_iteration(const ExecutionSpace& space,
   if (options.preconditioner == Preconditioner::fourier) {
     return std::make_unique<FourierIteration<Scalar>>(space, a);
   }
+  if (options.preconditioner == Preconditioner::multigrid) {
+    const auto multigrid = std::make_shared<aggregation::Multigrid<Scalar>>(space, a, facts);
+    parts.preconditioner = multigrid;
+    return std::make_unique<aggregation::MultigridCg<Scalar>>(space, a, multigrid);
+  }
   if (fused) return std::make_unique<FusedCg<Scalar>>(space, a, jacobi);
-  return std::make_unique<TextbookCg<Scalar>>(
-      space, a, parts.matrix, parts.preconditioner,
-      jacobi ? Jacobi<Scalar>::cost : aggregation::Multigrid<Scalar>::cost);
+  return std::make_unique<TextbookCg<Scalar>>(space, a, parts.matrix, parts.preconditioner);
 }
 
 }  // namespace
@@ -119,9 +122,6 @@ SetUp<Scalar>::SetUp(const ExecutionSpace& space, const ColumnStencil<Scalar>& g
                  : diagonal_preconditioner(a.centres());
   }
   if (chosen == Preconditioner::jacobi) preconditioner = std::make_shared<Jacobi<Scalar>>(a);
-  if (chosen == Preconditioner::multigrid) {
-    preconditioner = std::make_shared<aggregation::Multigrid<Scalar>>(space, a, facts);
-  }
   iteration = make_iteration(space, a, facts, *this);
   fence(space, "stencilcg::Solver");
 }
@@ -147,7 +147,7 @@ double SetUp<Scalar>::bytes(const Extents& extents, const SolverOptions& wanted,
     most = std::max(most, FourierIteration<Scalar>::bytes(extents));
   }
   if (may_be(Preconditioner::multigrid)) {
-    most = std::max(most, field * TextbookCg<Scalar>::field_count +
+    most = std::max(most, field * aggregation::MultigridCg<Scalar>::field_count +
                               aggregation::Multigrid<Scalar>::bytes(extents));
   }
   return most + format_bytes<Scalar>(extents, options.format) +

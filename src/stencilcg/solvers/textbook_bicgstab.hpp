@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "stencilcg/solvers/iteration.hpp"
+#include "stencilcg/solvers/stepwise_iteration.hpp"
 #include "stencilcg/sparse/formats.hpp"
 
 namespace stencilcg {
@@ -10,7 +10,7 @@ namespace stencilcg {
 /// Van der Vorst's BiCGStab, preconditioned from the right: one kernel a step, with the scalars on
 /// the host. Where it would break down it ends its run, so that Solver begins again.
 template <class Scalar>
-class TextbookBicgstab final : public Iteration<Scalar> {
+class TextbookBicgstab final : public StepwiseIteration<Scalar> {
  public:
   static constexpr int field_count = 7;
 
@@ -19,20 +19,16 @@ class TextbookBicgstab final : public Iteration<Scalar> {
                    Formatted<Scalar> matrix,
                    std::shared_ptr<const LinearOperator<Scalar>> preconditioner);
 
-  Field<Scalar>& residual() override { return r_; }
-  Status run(const ExecutionSpace& space, const Goal& goal, double weight,
-             Field<Scalar>& x) override;
   [[nodiscard]] IterationCost cost() const override;
 
  private:
-  Status iterate(const ExecutionSpace& space, const Goal& goal);
+  Status iterate(const ExecutionSpace& space, const Goal& goal, Field<Scalar>& e,
+                 Field<Scalar>& r) override;
 
   Formatted<Scalar> matrix_;
   std::shared_ptr<const LinearOperator<Scalar>> preconditioner_;
   double scale_;  ///< keeps the products of order one without a preconditioner
   Field<Scalar> shadow_;
-  Field<Scalar> e_;
-  Field<Scalar> r_;  ///< and s
   Field<Scalar> p_;
   Field<Scalar> v_;
   Field<Scalar> t_;

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "stencilcg/operators/column_stencil.hpp"
-#include "stencilcg/solvers/iteration.hpp"
+#include "stencilcg/solvers/stepwise_iteration.hpp"
 #include "stencilcg/sparse/formats.hpp"
 
 namespace stencilcg {
@@ -11,29 +11,23 @@ namespace stencilcg {
 /// Preconditioned conjugate gradients as in Golub and Van Loan: one kernel a step, with the scalars
 /// on the host.
 template <class Scalar>
-class TextbookCg final : public Iteration<Scalar> {
+class TextbookCg final : public StepwiseIteration<Scalar> {
  public:
   static constexpr int field_count = 4;
 
   /// `matrix` is `a` in any format. A null `preconditioner` is the identity.
   TextbookCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, Formatted<Scalar> matrix,
-             std::shared_ptr<const LinearOperator<Scalar>> preconditioner,
-             IterationCost preconditioner_cost);
+             std::shared_ptr<const LinearOperator<Scalar>> preconditioner);
 
-  Field<Scalar>& residual() override { return r_; }
-  Status run(const ExecutionSpace& space, const Goal& goal, double weight,
-             Field<Scalar>& x) override;
   [[nodiscard]] IterationCost cost() const override;
 
  private:
-  Status iterate(const ExecutionSpace& space, const Goal& goal);
+  Status iterate(const ExecutionSpace& space, const Goal& goal, Field<Scalar>& e,
+                 Field<Scalar>& r) override;
 
   int sign_;
   Formatted<Scalar> matrix_;
   std::shared_ptr<const LinearOperator<Scalar>> preconditioner_;
-  IterationCost preconditioner_cost_;
-  Field<Scalar> e_;
-  Field<Scalar> r_;
   Field<Scalar> p_;
   Field<Scalar> w_;
 };

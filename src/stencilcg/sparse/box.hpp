@@ -2,6 +2,7 @@
 
 #include "stencilcg/grid/decomposition.hpp"
 #include "stencilcg/grid/layout.hpp"
+#include "stencilcg/grid/segments.hpp"
 #include "stencilcg/grid/sums.hpp"
 
 namespace stencilcg {
@@ -57,49 +58,23 @@ struct Box {
   }
 };
 
-namespace detail {
-
-template <class Function, class Result = void>
-struct SegmentVisitor {
-  // A GPU thread takes one cell; a CPU thread takes many for each division.
-  static constexpr Index length = on_gpu ? 1 : 512;
-
-  Box box;
-  Function function;
-  int per_column = static_cast<int>(divide_up(box.k.size(), length));
-
-  [[nodiscard]] Index count() const { return box.i.size() * box.j.size() * per_column; }
-
-  KOKKOS_FUNCTION Result operator()(int segment) const {
-    const int column = segment / per_column;
-    const int width = static_cast<int>(box.j.size());
-    const Index k = box.k.begin + segment % per_column * length;
-    return function(box.i.begin + column / width, box.j.begin + column % width,
-                    Interval{k, k + length < box.k.end ? k + length : box.k.end});
-  }
-};
-
-}  // namespace detail
-
-/// Calls `function(i, j, Interval k)` in parallel for pieces of columns that make up `box`. It
-/// shares nothing with the sweeps, which it serves to check.
+/// Calls `function(i, j, Interval k)` in parallel for pieces of columns that make up `box`.
 template <class Function>
 void for_each_segment(const ExecutionSpace& space, const char* label, const Box& box,
                       const Function& function) {
-  const detail::SegmentVisitor<Function> visitor{box, function};
-  Kokkos::parallel_for(label, Kokkos::RangePolicy<ExecutionSpace>(space, 0, visitor.count()),
-                       visitor);
+  for_each_segment(space, label, Patch{box.i, box.j}, box.k, function);
 }
 
 /// The same for a function that returns Totals, which it adds up on this rank.
 template <int Count, class Function>
 Totals<Count> sum_segments(const ExecutionSpace& space, const char* label, const Box& box,
                            const Function& function) {
-  const detail::SegmentVisitor<Function, Totals<Count>> visitor{box, function};
+  const SegmentVisitor<Function, Totals<Count>> visitor{{box.i, box.j}, box.k, function};
   Totals<Count> totals;
   Kokkos::parallel_reduce(
-      label, Kokkos::RangePolicy<ExecutionSpace>(space, 0, visitor.count()),
-      KOKKOS_LAMBDA(int segment, Totals<Count>& partial) { partial += visitor(segment); }, totals);
+      label, RangePolicy(space, 0, visitor.count()),
+      KOKKOS_LAMBDA(Index segment, Totals<Count> & partial) { partial += visitor(segment); },
+      totals);
   return totals;
 }
 

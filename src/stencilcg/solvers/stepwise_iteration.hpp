@@ -1,0 +1,32 @@
+#pragma once
+
+#include "stencilcg/solvers/iteration.hpp"
+
+namespace stencilcg {
+
+/// The base of a method whose scalars are on the host, and which takes one step after another.
+template <class Scalar>
+class StepwiseIteration : public Iteration<Scalar> {
+ public:
+  StepwiseIteration(const ExecutionSpace& space, const Grid& grid)
+      : e_(space, "stencilcg::e", grid), r_(space, "stencilcg::r", grid) {}
+
+  Field<Scalar>& residual() final { return r_; }
+
+  Status run(const ExecutionSpace& space, const Goal& goal, double weight, Field<Scalar>& x) final {
+    e_.set_zero(space);
+    const Status status = iterate(space, goal, e_, r_);
+    if (status != Status::breakdown) axpby(space, weight, e_, 1, x);
+    return status;
+  }
+
+ private:
+  /// Improves `e`, which starts at zero, and keeps `r` its residual.
+  virtual Status iterate(const ExecutionSpace& space, const Goal& goal, Field<Scalar>& e,
+                         Field<Scalar>& r) = 0;
+
+  Field<Scalar> e_;
+  Field<Scalar> r_;
+};
+
+}  // namespace stencilcg
