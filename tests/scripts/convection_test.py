@@ -34,20 +34,21 @@ def expected_solution():
 class Convection(unittest.TestCase):
     def test_matches_scipy(self):
         expected = expected_solution()
-        for setting, tolerance in [
-            ("solver.preconditioner=none", 1e-7),
-            ("solver.preconditioner=jacobi", 1e-7),
-            ("solver.control=host", 1e-7),
-            ("solver.format=csr", 1e-7),
-            ("solver.format=ell", 1e-7),
-            ("solver.precision=f32", 1e-2),
+        for setting, rtol in [
+            ("solver.preconditioner=none", 1e-11),
+            ("solver.preconditioner=jacobi", 1e-11),
+            ("solver.control=host", 1e-11),
+            ("solver.format=csr", 1e-11),
+            ("solver.format=ell", 1e-11),
+            ("solver.precision=f32", 1e-6),
         ]:
             with self.subTest(setting), tempfile.TemporaryDirectory() as folder:
                 path = Path(folder) / "x.npy"
                 command = [sys.argv[1], "solve", DECK, f"-m={HEIGHT}", f"-n={WIDTH}", f"-k={ZDIM}"]
                 command += ["--set", setting, "--set", f"output.solution={path}"]
-                subprocess.run([*command, "--set", "checks.validate=full"], check=True)
-                np.testing.assert_allclose(np.load(path), expected, atol=tolerance)
+                command += ["--set", f"solver.rtol={rtol}", "--set", "checks.validate=full"]
+                subprocess.run(command, check=True)
+                np.testing.assert_allclose(np.load(path), expected, atol=100 * rtol)
 
 
 if __name__ == "__main__":
