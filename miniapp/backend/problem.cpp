@@ -100,9 +100,9 @@ Field<Scalar> load_field(const ExecutionSpace& space, const std::string& label,
 template <class Scalar>
 ColumnStencil<Scalar> load_operator(const ExecutionSpace& space, const Deck& deck,
                                     const Grid& grid) {
-  const ColumnStencil<Scalar> a =
-      deck.conductivity ? from_conductivity<Scalar>(space, deck, grid, *deck.conductivity)
-                        : from_stencil<Scalar>(space, grid, deck.stencil.value());
+  ColumnStencil<Scalar> a = deck.conductivity
+                                ? from_conductivity<Scalar>(space, deck, grid, *deck.conductivity)
+                                : from_stencil<Scalar>(space, grid, deck.stencil.value());
   if (!deck.fixed) return a;
   // In f64, so that no mark is lost to rounding.
   const auto marks = load_field<double>(space, "stencilcg::marks", *deck.fixed, grid);

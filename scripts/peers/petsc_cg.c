@@ -55,7 +55,8 @@ typedef struct {
   char setting[32];
 } Solver;
 
-static Solver make_solver(Mat a, MatType type, KSPType method, PetscBool single_reduction, Vec b, Vec x) {
+static Solver make_solver(Mat a, MatType type, KSPType method, PetscBool single_reduction, Vec b,
+                          Vec x) {
   Solver solver = {.b = b, .x = x};
   PC preconditioner = NULL;
   KSPCreate(PETSC_COMM_WORLD, &solver.cg);

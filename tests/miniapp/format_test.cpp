@@ -10,12 +10,13 @@ TEST_F(SparseFormat, GivesTheStencilsAnswerAndSaysWhatRan) {
   EXPECT_EQ(solve(deck + "stencil")["control"], "device");
   std::filesystem::rename(path("x.npy"), path("stencil.npy"));
   for (const std::string format : {"csr", "ell"}) {
-    const auto report = solve(deck + format);
+    const std::string arguments = deck + format;
+    const auto report = solve(arguments);
     EXPECT_EQ(report["deck"]["solver"]["format"], format);
     EXPECT_EQ(report["control"], "host");
     EXPECT_EQ(report["preconditioner"], "jacobi");
     EXPECT_EQ(run("compare x.npy stencil.npy").status, 0);
-    EXPECT_THAT(run("solve " + deck + format).out,
+    EXPECT_THAT(run("solve " + arguments).out,
                 testing::HasSubstr("host control, " + format + " matrix"));
   }
 }

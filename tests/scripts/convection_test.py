@@ -7,15 +7,16 @@ import unittest
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
 
-DECK = Path(__file__).resolve().parents[2] / "input/convection.toml"
+DECK = str(Path(__file__).resolve().parents[2] / "input/convection.toml")
 HEIGHT, WIDTH, ZDIM = 15, 22, 11
 
 
-def expected_solution():
-    def along(matrices):
+def expected_solution() -> NDArray[np.float64]:
+    def along(matrices: list[sparse.spmatrix]) -> sparse.spmatrix:
         return sparse.kron(sparse.kron(matrices[0], matrices[1]), matrices[2])
 
     sizes = (HEIGHT, WIDTH, ZDIM)
@@ -32,7 +33,7 @@ def expected_solution():
 
 
 class Convection(unittest.TestCase):
-    def test_matches_scipy(self):
+    def test_matches_scipy(self) -> None:
         expected = expected_solution()
         for setting, rtol in [
             ("solver.preconditioner=none", 1e-11),

@@ -96,10 +96,10 @@ struct AddChildren {
     const Interval rows = step.i.children(i);
     const Interval columns = step.j.children(j);
     // A child that is not there repeats the first with no weight, so that the loops have no branch.
-    const float *const a = fine(rows.begin, columns.begin), *const b =
-                                                                fine(rows.begin, columns.end - 1);
-    const float *const c = fine(rows.end - 1, columns.begin), *const d = fine(rows.end - 1,
-                                                                              columns.end - 1);
+    const float* const a = fine(rows.begin, columns.begin);
+    const float* const b = fine(rows.begin, columns.end - 1);
+    const float* const c = fine(rows.end - 1, columns.begin);
+    const float* const d = fine(rows.end - 1, columns.end - 1);
     const auto has_b = static_cast<float>(columns.size() - 1);
     const auto has_c = static_cast<float>(rows.size() - 1);
     const auto layer = [=](Index k) { return a[k] + has_b * b[k] + has_c * (c[k] + has_b * d[k]); };

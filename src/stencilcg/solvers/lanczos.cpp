@@ -129,12 +129,12 @@ void require_spectrum(const ExecutionSpace& space, const ColumnStencil<Scalar>& 
 }
 
 template <class Scalar>
-Spectrum extreme_eigenvalues(const ExecutionSpace& space, const ColumnStencil<Scalar>& given) {
+Spectrum extreme_eigenvalues(const ExecutionSpace& space, const ColumnStencil<Scalar>& a) {
   const ProfilingRegion region("stencilcg::extreme_eigenvalues");
-  require_spectrum(space, given);
-  const ColumnStencil<Scalar> a = free_operator(space, given).a;
-  const Estimate low = least_over_modes(space, a, 1);
-  const Estimate high = least_over_modes(space, a, -1);
+  require_spectrum(space, a);
+  const ColumnStencil<Scalar> free = free_operator(space, a).a;
+  const Estimate low = least_over_modes(space, free, 1);
+  const Estimate high = least_over_modes(space, free, -1);
   const double min = low.value;
   const double max = -high.value;
   const bool definite = min > 0 || max < 0;
