@@ -25,7 +25,12 @@ if(MPI_FOUND)
                    HardCase.*/f64_device_modal ValidSolve.*/f32_device_modal Floating* Formats*
                    ResidualCheck.*)
   list(JOIN on_any_ranks : filter)
-  foreach(ranks 1 2 3 4 7)
+  set(rank_counts 1 2 3 4 7)
+  if(CMAKE_BUILD_TYPE STREQUAL "Debug")
+    # Under the sanitizers each count takes minutes.
+    set(rank_counts 4)
+  endif()
+  foreach(ranks IN LISTS rank_counts)
     add_test(NAME library.ranks_${ranks}
              COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:library_tests>
                      --ranks --gtest_brief=1 --gtest_filter=${filter})
