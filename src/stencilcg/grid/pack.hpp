@@ -119,8 +119,14 @@ STENCILCG_INLINE void store_pack(LaneOf<AnyPack>* to, const AnyPack& pack) {
   *reinterpret_cast<AnyPack*>(to) = pack;
 }
 
-/// Asks a CPU to bring the pack at `address`, which need not be valid, into its second-level cache.
-inline void prefetch_pack(const void* address) { __builtin_prefetch(address, 0, 2); }
+/// Asks a CPU to bring the pack at `address`, which need not be valid, into its second-level cache;
+/// or, to write it, away from all other cores.
+template <bool ToWrite = false>
+inline void prefetch_pack(const void* address) {
+  __builtin_prefetch(address, ToWrite ? 1 : 0, 2);
+  // Without this effect, GCC drops every call of a function that only prefetches.
+  asm volatile("");
+}
 
 // These build a pack from a list of its lanes, which compiles to one instruction. A loop over the
 // lanes does not, where the compiler prefers vectors narrower than the pack.
@@ -189,6 +195,18 @@ STENCILCG_INLINE AnyPack keep_lanes(AnyPack pack, int count) {
   }
 }
 
+/// The pack with zero in each lane where `test` has zero.
+template <class AnyPack>
+STENCILCG_INLINE AnyPack keep_where(AnyPack pack, const AnyPack& test) {
+  if constexpr (std::is_class_v<AnyPack>) {
+    for (int lane = 0; lane < lanes_of<AnyPack>; ++lane)
+      pack[lane] = test[lane] != 0 ? pack[lane] : 0;
+    return pack;
+  } else {
+    return test != 0 ? pack : AnyPack{};
+  }
+}
+
 template <class Word, int... Lane>
 STENCILCG_INLINE auto lane_bits(std::integer_sequence<int, Lane...> /*lanes*/) {
   return Pack<Word, sizeof...(Lane)>{Word{1} << Lane...};
@@ -198,7 +216,8 @@ STENCILCG_INLINE auto lane_bits(std::integer_sequence<int, Lane...> /*lanes*/) {
 template <class AnyPack>
 STENCILCG_INLINE AnyPack drop_lanes(AnyPack pack, std::uint32_t bits) {
   constexpr int lanes = lanes_of<AnyPack>;
-  if (bits == 0) return pack;
+  // On a GPU, a branch would hold back the loads that follow it.
+  if (!on_gpu && bits == 0) return pack;
   if constexpr (std::is_class_v<AnyPack>) {
     for (int lane = 0; lane < lanes; ++lane) pack[lane] = (bits >> lane & 1U) != 0 ? 0 : pack[lane];
     return pack;

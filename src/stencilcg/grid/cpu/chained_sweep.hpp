@@ -61,21 +61,40 @@ auto update_block(const Layout& layout, const Patch& block, const Patch& core,
   return sums.totals();
 }
 
-/// Measures the columns of `block` outside its `core`.
+/// Calls `function(i, j_begin, j_end)` for runs that cover the columns of `block` outside its
+/// `core`.
+template <class Function>
+void for_each_rim_run(const Patch& block, const Patch& core, const Function& function) {
+  for (Index i = block.i.begin; i < block.i.end; ++i) {
+    if (i < core.i.begin || i >= core.i.end || core.empty()) {
+      function(i, block.j.begin, block.j.end);
+    } else if (core.j.size() < block.j.size()) {
+      function(i, block.j.begin, core.j.begin);
+      function(i, core.j.end, block.j.end);
+    }
+  }
+}
+
 template <int Lanes, class Kernel>
 auto measure_rim(const Layout& layout, const Patch& block, const Patch& core,
                  const Kernel& kernel) {
   const MeasureStage<Kernel> measure{kernel};
   Sums<Kernel::sum_count, Lanes> sums;
-  for (Index i = block.i.begin; i < block.i.end; ++i) {
-    if (i < core.i.begin || i >= core.i.end || core.empty()) {
-      visit_run<Lanes>(layout, i, block.j.begin, block.j.end, measure, sums);
-    } else if (core.j.size() < block.j.size()) {
-      visit_run<Lanes>(layout, i, block.j.begin, core.j.begin, measure, sums);
-      visit_run<Lanes>(layout, i, core.j.end, block.j.end, measure, sums);
-    }
-  }
+  for_each_rim_run(block, core, [&](Index i, Index j_begin, Index j_end) {
+    visit_run<Lanes>(layout, i, j_begin, j_end, measure, sums);
+  });
   return sums.totals();
+}
+
+/// Takes the rim's cache lines from the cores that have read them. Stores would wait for each in
+/// turn.
+template <class Scalar>
+void claim_rim(const Layout& layout, const Patch& block, const Patch& core, Scalar* field) {
+  for_each_rim_run(block, core, [&](Index i, Index j_begin, Index j_end) {
+    constexpr Index line = cache_line_bytes / sizeof(Scalar);
+    const Index end = layout.offset(i, j_end, 0);
+    for (Index n = layout.offset(i, j_begin, 0); n < end; n += line) prefetch_pack<true>(field + n);
+  });
 }
 
 /// Kokkos' limit on a CPU.
@@ -97,6 +116,7 @@ void run_in_one_team(const ExecutionSpace& space, const char* label, const Layou
     for (Index n = 0; n < count; ++n) {
       auto kernel = kernel_of(n);
       if (!kernel.begin()) return;
+      claim_rim(layout, block, core, kernel.target);
       auto totals = update_block<Lanes, false>(layout, block, core, kernel);
       barrier.arrive_and_wait([] {});
       totals += measure_rim<Lanes>(layout, block, core, kernel);
