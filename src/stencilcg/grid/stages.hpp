@@ -12,7 +12,7 @@ struct UpdateStage : Kernel {
   STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
     site.store(this->target,
                this->update(site, column, site.around(this->source), this->fetch(site, true),
-                            this->fixed_bits(site), true, sums));
+                            this->fixed_word(site), true, sums));
   }
 };
 
@@ -20,7 +20,7 @@ template <class Kernel>
 struct MeasureStage : Kernel {
   template <class Site, class Column, class Sums>
   STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
-    this->measure(site, column, site.around(this->target), this->fixed_bits(site), sums);
+    this->measure(site, column, site.around(this->target), this->fixed_word(site), sums);
   }
 };
 

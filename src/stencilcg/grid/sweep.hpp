@@ -21,11 +21,11 @@
 //     const Real* source;  Real* target;  const Column* columns;
 //     bool begin();                        // on each thread's copy; false skips the sweep
 //     Fetched fetch(const Site&, bool owned);  // the loads that update() needs of other fields
-//     uint32_t fixed_bits(const Site&);    // for update() and measure() at that site
+//     uint32_t fixed_word(const Site&);    // for update() and measure() at that site
 //     void prefetch(Index offset);         // hints at those loads, on a CPU
 //     Values update(const Site&, const Column&, const Star<Values>& source, const Fetched&,
-//                   uint32_t bits, bool owned, Sums&);
-//     void measure(const Site&, const Column&, const Star<Values>& target, uint32_t bits, Sums&);
+//                   uint32_t word, bool owned, Sums&);
+//     void measure(const Site&, const Column&, const Star<Values>& target, uint32_t word, Sums&);
 //     void finish(const Totals&);          // once
 //     Totals* totals;                      // room for them in the back end's memory
 //

@@ -115,27 +115,35 @@ struct StencilKernel {
   }
 
   template <class Site>
-  [[nodiscard]] STENCILCG_INLINE std::uint32_t fixed_bits(const Site& site) const {
-    return Masked ? fixed.bits(site.offset) : 0;
+  [[nodiscard]] STENCILCG_INLINE std::uint32_t fixed_word(const Site& site) const {
+    return Masked ? fixed.word(site.offset) : 0;
+  }
+
+  /// `values` with zero in the fixed cells.
+  template <class Site, class Values>
+  STENCILCG_INLINE static Values only_free(const Site& site, const Values& values,
+                                           std::uint32_t word) {
+    return drop_lanes(values, FixedMask::bits(word, site.offset));
   }
 
   /// A x at a site, given the neighbourhood of x.
   template <class Site, class Values>
   STENCILCG_INLINE Values product(const Site& site, const Column& column,
                                   const Star<Values>& x) const {
-    return product(site, column, x, fixed_bits(site));
+    return product(site, column, x, fixed_word(site));
   }
   template <class Site, class Values>
   STENCILCG_INLINE static Values product(const Site& site, const Column& column,
-                                         const Star<Values>& x, std::uint32_t bits) {
-    return drop_lanes(site.clip(apply_stencil(column.stencil, x)), bits);
+                                         const Star<Values>& x, std::uint32_t word) {
+    return only_free(site, site.clip(apply_stencil(column.stencil, x)), word);
   }
 
   /// b - A x at a site.
   template <class Site, class Values = typename Site::Values>
   STENCILCG_INLINE Values residual(const Site& site, const Column& column, const Scalar* b,
                                    const Scalar* x) const {
-    return drop_lanes(site.load(b) - product(site, column, site.around(x), 0), fixed_bits(site));
+    return only_free(site, site.load(b) - product(site, column, site.around(x), 0),
+                     fixed_word(site));
   }
 };
 

@@ -10,9 +10,6 @@ namespace {
 
 template <class Scalar>
 struct ResidualWithNorms : StencilKernel<Scalar, double, 2, false> {
-  /// With three, an H100 takes a sixth longer.
-  [[maybe_unused]] static constexpr unsigned resident_teams = 4;
-
   const Scalar* b;
   const Scalar* x;
   Scalar* r;

@@ -11,10 +11,17 @@ struct FixedMask {
   static constexpr int word_bits = 32;
   const std::uint32_t* words = nullptr;  ///< null if no cell is fixed
 
-  /// The bits of the pack at `offset`, from the lowest up.
+  /// The word that holds the bits of the pack at `offset`. A GPU waits for a load only when it uses
+  /// the value, so kernels load this early and shift it late.
+  [[nodiscard]] STENCILCG_INLINE std::uint32_t word(Index offset) const {
+    return words == nullptr ? 0 : words[static_cast<std::uint64_t>(offset) / word_bits];
+  }
+  /// Those bits, from the lowest up.
+  [[nodiscard]] STENCILCG_INLINE static std::uint32_t bits(std::uint32_t word, Index offset) {
+    return word >> static_cast<std::uint32_t>(offset) % word_bits;
+  }
   [[nodiscard]] STENCILCG_INLINE std::uint32_t bits(Index offset) const {
-    const auto place = static_cast<std::uint64_t>(offset);
-    return words == nullptr ? 0 : words[place / word_bits] >> place % word_bits;
+    return bits(word(offset), offset);
   }
   [[nodiscard]] STENCILCG_INLINE bool holds(Index offset) const { return (bits(offset) & 1U) != 0; }
 };
@@ -30,6 +37,13 @@ class FixedCells {
   /// together.
   template <class Scalar>
   FixedCells(const ExecutionSpace& space, const Field<Scalar>& marks, const Layout& layout);
+
+  /// The same cells, for fields like `scratch`, which this may overwrite.
+  [[nodiscard]] FixedCells for_layout_of(const ExecutionSpace& space, Field<float>& scratch) const {
+    if (!any() || layout_.column_stride == scratch.layout().column_stride) return *this;
+    mark(space, false, scratch);
+    return {space, scratch, scratch.layout()};
+  }
 
   /// On any rank.
   [[nodiscard]] bool any() const { return words_.size() > 0; }

@@ -72,8 +72,8 @@ struct BicgstabHalf : StencilKernel<Scalar, Scalar, SumCount> {
   /// M^-1 A x
   template <class Site, class Values>
   STENCILCG_INLINE Values image(const Site& site, const Column& column, const Star<Values>& x,
-                                std::uint32_t bits) const {
-    return (jacobi ? column.inverse_centre : scale) * this->product(site, column, x, bits);
+                                std::uint32_t word) const {
+    return (jacobi ? column.inverse_centre : scale) * this->product(site, column, x, word);
   }
   /// M x, for the sums.
   template <class Values>
@@ -103,15 +103,15 @@ struct BicgstabFirstHalf : BicgstabHalf<Scalar, 4> {
 
   template <class Site, class Values, class Sums>
   STENCILCG_INLINE Values update(const Site& site, const Column& column, const Star<Values>& p,
-                                 const Values& old_r, std::uint32_t bits, bool /*owned*/,
+                                 const Values& old_r, std::uint32_t word, bool /*owned*/,
                                  Sums& /*sums*/) const {
-    return old_r - this->factors.alpha * this->image(site, column, p, bits);
+    return old_r - this->factors.alpha * this->image(site, column, p, word);
   }
 
   template <class Site, class Values, class Sums>
   STENCILCG_INLINE void measure(const Site& site, const Column& column, const Star<Values>& s,
-                                std::uint32_t bits, Sums& sums) const {
-    const Values t = this->image(site, column, s, bits);
+                                std::uint32_t word, Sums& sums) const {
+    const Values t = this->image(site, column, s, word);
     const Values true_t = this->restored(column, t);
     const Values true_s = this->restored(column, s.centre);
     sums.add(h_t, site.load(this->shadow) * true_t);
@@ -155,10 +155,10 @@ struct BicgstabSecondHalf : BicgstabHalf<Scalar, 3> {
 
   template <class Site, class Values, class Sums>
   STENCILCG_INLINE Values update(const Site& site, const Column& column, const Star<Values>& s,
-                                 const Fetched<Values>& old, std::uint32_t bits, bool owned,
+                                 const Fetched<Values>& old, std::uint32_t word, bool owned,
                                  Sums& sums) const {
     const auto [alpha, omega, beta, gamma] = this->factors;
-    const Values residual = s.centre - omega * this->image(site, column, s, bits);
+    const Values residual = s.centre - omega * this->image(site, column, s, word);
     if (owned) {
       site.store(e, old.e + this->scale * (alpha * old.p + omega * s.centre));
       site.store(new_r, residual);
@@ -171,9 +171,9 @@ struct BicgstabSecondHalf : BicgstabHalf<Scalar, 3> {
 
   template <class Site, class Values, class Sums>
   STENCILCG_INLINE void measure(const Site& site, const Column& column, const Star<Values>& new_p,
-                                std::uint32_t bits, Sums& sums) const {
+                                std::uint32_t word, Sums& sums) const {
     sums.add(h_v, site.load(this->shadow) *
-                      this->restored(column, this->image(site, column, new_p, bits)));
+                      this->restored(column, this->image(site, column, new_p, word)));
   }
 
   KOKKOS_INLINE_FUNCTION void finish(const Totals<3>& sums) const {

@@ -87,13 +87,13 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
 
   template <class Site, class Values, class Sums>
   STENCILCG_INLINE Values update(const Site& site, const Column& column, const Star<Values>& p,
-                                 const Fetched<Values>& old, std::uint32_t bits, bool owned,
+                                 const Fetched<Values>& old, std::uint32_t word, bool owned,
                                  Sums& sums) const {
     if (owned && e != nullptr) {
       site.store(e, old.e + scale * (previous_alpha * old.q + alpha * p.centre));
     }
     const Values u =
-        (WithJacobi ? column.inverse_centre : scale) * this->product(site, column, p, bits);
+        (WithJacobi ? column.inverse_centre : scale) * this->product(site, column, p, word);
     const Values z = (p.centre - previous_beta * old.q) - alpha * u;
     if (owned) {
       const Values r = WithJacobi ? (scale * column.stencil.centre) * z : z;
@@ -105,8 +105,8 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
 
   template <class Site, class Values, class Sums>
   STENCILCG_INLINE void measure(const Site& site, const Column& column, const Star<Values>& p,
-                                std::uint32_t bits, Sums& sums) const {
-    const Values unscaled = this->product(site, column, p, bits);
+                                std::uint32_t word, Sums& sums) const {
+    const Values unscaled = this->product(site, column, p, word);
     const Values w = scale * unscaled;
     sums.add(p_w, p.centre * w);
     sums.add(u_w, (WithJacobi ? column.inverse_centre * unscaled : w) * w);

@@ -55,10 +55,8 @@ void launch_chained_sweep(const ExecutionSpace& space, const char* label, const 
   using Sweep = ChainedSweep<Lanes, Slots, Kernel>;
   using Bounds = Kokkos::LaunchBounds<Sweep::team_size, Sweep::teams_per_multiprocessor>;
   using Result = Kokkos::View<typename Sweep::value_type, MemorySpace, Kokkos::MemoryUnmanaged>;
-  constexpr int threads_per_multiprocessor = 2048;
-  const Index multiprocessors = divide_up(space.concurrency(), threads_per_multiprocessor);
   const auto tiling = Tiling::choose(patch, layout.extents.zdim, Lanes, Sweep::team_size, Slots,
-                                     multiprocessors * Sweep::teams_per_multiprocessor);
+                                     multiprocessors(space) * Sweep::teams_per_multiprocessor);
   Kokkos::TeamPolicy<ExecutionSpace, Bounds> teams(space, static_cast<int>(tiling.count()),
                                                    Sweep::team_size);
   teams.set_scratch_size(0, Kokkos::PerTeam(Sweep::scratch_bytes() + max_pack_bytes));

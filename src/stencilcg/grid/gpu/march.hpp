@@ -87,8 +87,8 @@ class March {
     bool owned;
     Star<Values> source;
     typename Kernel::template Fetched<Values> fetched;
-    std::uint32_t fixed_bits = 0;
-    std::uint32_t fixed_bits_before;  ///< of the row that is measured
+    std::uint32_t fixed_word = 0;
+    std::uint32_t fixed_word_before;  ///< of the row that is measured
   };
 
   [[nodiscard]] STENCILCG_INLINE bool owns(const Slot& slot) const {
@@ -98,8 +98,8 @@ class March {
   STENCILCG_INLINE void fetch(const Kernel& kernel) {
     for (Slot& slot : slots_) {
       slot.fetched = kernel.fetch(slot.site, owns(slot));
-      slot.fixed_bits_before = slot.fixed_bits;
-      slot.fixed_bits = kernel.fixed_bits(slot.site);
+      slot.fixed_word_before = slot.fixed_word;
+      slot.fixed_word = kernel.fixed_word(slot.site);
       slot.source = slot.site.around(kernel.source, slot.source.centre, slot.source.south,
                                      slot.site.load(kernel.source + layout_.row_stride));
     }
@@ -110,7 +110,7 @@ class March {
     for (int s = 0; s < Slots; ++s) {
       const Slot& slot = slots_[s];
       updated[s] = kernel.update(slot.site, coefficients_, slot.source, slot.fetched,
-                                 slot.fixed_bits, owns(slot), sums);
+                                 slot.fixed_word, owns(slot), sums);
       if (owns(slot)) slot.site.store(kernel.target, updated[s]);
       if (!in_grid_ || i_ == layout_.extents.height) updated[s] = {};
     }
@@ -128,7 +128,7 @@ class March {
       kernel.measure(
           in_field, coefficients,
           site.around(centre, i_ > 1 ? site.load(north) : Values{}, site.load(centre), south[s]),
-          slots_[s].fixed_bits_before, sums);
+          slots_[s].fixed_word_before, sums);
     }
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <span>
 
 #include "stencilcg/grid/patch.hpp"
@@ -12,11 +13,28 @@
 
 namespace stencilcg::detail {
 
+inline Index multiprocessors(const ExecutionSpace& space) {
+  constexpr int threads_each = 2048;
+  return divide_up(space.concurrency(), threads_each);
+}
+
 /// The rows that a team marches: `most`, or fewer where the teams would leave the GPU part idle.
 inline int rows_per_team(Index height, Index teams_per_row, Index resident_teams, Index most) {
   const Index marches =
       std::max(divide_up(height, most), std::min(height, resident_teams / teams_per_row));
   return static_cast<int>(divide_up(height, marches));
+}
+
+/// The same for teams that end with a reduction, which takes as long as several rows. They should
+/// therefore run in few waves, all full.
+inline int rows_per_summing_team(Index height, Index teams_per_row, Index resident_teams) {
+  constexpr Index reduction_rows = 6;
+  const auto rows = [&](Index waves) {
+    return divide_up(height, waves * resident_teams / teams_per_row);
+  };
+  const auto cost = [&](Index waves) { return waves * (rows(waves) + reduction_rows); };
+  const Index fewest = divide_up(teams_per_row, resident_teams);
+  return static_cast<int>(rows(std::ranges::min(std::views::iota(fewest, 8 * fewest), {}, cost)));
 }
 
 /// A patch, and how its teams lie on it.
@@ -30,6 +48,8 @@ struct Strip {
 template <int Lanes, class Kernel>
 struct MarchingSweep {
   static constexpr int team_size = 256;
+  /// Told to aim for no more, nvcc has the registers to issue all loads of a row together.
+  static constexpr int teams_per_multiprocessor = 4;
   static constexpr int max_strips = 4;
   using value_type = Totals<Kernel::sum_count>;
 
@@ -71,28 +91,19 @@ struct WithoutTotals {
   }
 };
 
-/// A kernel may ask that so many of its teams fit on a multiprocessor.
-template <class Kernel, unsigned TeamSize>
-constexpr auto launch_bounds() {
-  if constexpr (requires { Kernel::resident_teams; }) {
-    return Kokkos::LaunchBounds<TeamSize, Kernel::resident_teams>{};
-  } else {
-    return Kokkos::LaunchBounds<>{};
-  }
-}
-
 template <int Lanes, class Kernel>
 auto run_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
                std::span<const Patch> patches, const Kernel& kernel) {
   using Sweep = MarchingSweep<Lanes, Kernel>;
   Sweep sweep{layout, kernel};
   Strip* strip = sweep.strips;
+  const Index resident = multiprocessors(space) * Sweep::teams_per_multiprocessor;
   int league = 0;
   for (const auto& [i, j] : patches) {
     if (i.size() == 0 || j.size() == 0) continue;
     const auto across = static_cast<int>(divide_up(j.size() * sweep.packs, Sweep::team_size));
-    const int rows = rows_per_team(i.size(), across, space.concurrency() / Sweep::team_size,
-                                   Kernel::sum_count > 0 ? 32 : 8);
+    const int rows = Kernel::sum_count > 0 ? rows_per_summing_team(i.size(), across, resident)
+                                           : rows_per_team(i.size(), across, resident, 4);
     *strip++ = {static_cast<int>(i.begin),
                 static_cast<int>(i.end),
                 static_cast<int>(j.begin),
@@ -104,7 +115,7 @@ auto run_sweep(const ExecutionSpace& space, const char* label, const Layout& lay
   }
   Totals<Kernel::sum_count> totals;
   if (league == 0) return totals;
-  using Bounds = decltype(launch_bounds<Kernel, Sweep::team_size>());
+  using Bounds = Kokkos::LaunchBounds<Sweep::team_size, Sweep::teams_per_multiprocessor>;
   const Kokkos::TeamPolicy<ExecutionSpace, Bounds> teams(space, league, Sweep::team_size);
   if constexpr (Kernel::sum_count > 0) {
     Kokkos::parallel_reduce(label, teams, sweep, totals);
