@@ -11,7 +11,12 @@
 namespace stencilcg::detail {
 
 inline constexpr int masked_team_size = on_gpu ? 256 : 1;
-inline constexpr int compacted_rows = on_gpu ? 2048 : 512;
+inline constexpr int compacted_rows = on_gpu ? 1024 : 512;
+
+/// The lesser of `most` and what is left from `first` to `end`.
+STENCILCG_INLINE int at_most_to(int most, int first, int end) {
+  return most < end - first ? most : end - first;
+}
 
 /// The operands of a masked product.
 template <class Value, class Input, class Mask, class Algebra, class ResultType>
@@ -41,24 +46,55 @@ struct MaskedRows {
     if (early_exit) {
       while (entry < end && (total = algebra.add(total, term(entry))) == algebra.initial) ++entry;
     } else {
-      for (; entry < end; ++entry) total = algebra.add(total, term(entry));
+      for (; entry < end; entry += at_most_to(batch, entry, end)) add_batch(entry, end, total);
     }
     return total;
   }
+
+ private:
+  /// A GPU takes so many entries at a time, which keeps their loads in flight together.
+  static constexpr int batch = on_gpu ? 8 : 1;
+
+  STENCILCG_INLINE void add_batch(int first, int end, Result& total) const {
+    Result terms[batch];
+    for (int n = 0; n < batch; ++n) terms[n] = term(n < end - first ? first + n : first);
+    for (int n = 0; n < batch && n < end - first; ++n) total = algebra.add(total, terms[n]);
+  }
 };
 
-/// The lesser of `most` and what is left from `first` to `end`.
-STENCILCG_INLINE int at_most_to(int most, int first, int end) {
-  return most < end - first ? most : end - first;
-}
+template <class Rows>
+struct ThreadPerRow {
+  /// A GPU's thread looks at several rows at once, or it would spend its life waiting for one mark.
+  static constexpr int share = on_gpu ? 4 : 1;
+
+  Rows rows;
+
+  [[nodiscard]] Index threads() const {
+    return divide_up(rows.count, share * masked_team_size) * masked_team_size;
+  }
+
+  KOKKOS_FUNCTION void operator()(Index thread) const {
+    const Index first = thread + thread / masked_team_size * (share - 1) * masked_team_size;
+    unsigned selected = 0;
+    for (int n = 0; n < share; ++n) {
+      const Index row = first + n * masked_team_size;
+      selected |= (rows.selected(static_cast<int>(row < rows.count ? row : 0)) ? 1U : 0U) << n;
+    }
+    for (Index row = first; row < rows.count && row < first + share * masked_team_size;
+         row += masked_team_size, selected /= 2) {
+      rows.r[row] = selected % 2 != 0 ? rows.sum(static_cast<int>(row)) : rows.algebra.initial;
+    }
+  }
+};
 
 template <class Rows>
 void run_thread_per_row(const ExecutionSpace& space, const Rows& rows) {
-  Kokkos::parallel_for(
-      "stencilcg::masked::thread_per_row", RangePolicy(space, 0, rows.count),
-      KOKKOS_LAMBDA(int row) {
-        rows.r[row] = rows.selected(row) ? rows.sum(row) : rows.algebra.initial;
-      });
+  const ThreadPerRow<Rows> kernel{rows};
+  // Aiming for more threads, nvcc would load a row in pieces, between which it leaves the cache.
+  using Policy =
+      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<256, 4>>;
+  Kokkos::parallel_for("stencilcg::masked::thread_per_row", Policy(space, 0, kernel.threads()),
+                       kernel);
 }
 
 /// A Kokkos reducer for the lanes' sums. These start empty, since the initial value need not be an
@@ -168,12 +204,10 @@ struct Compaction {
     const int first = team.league_rank() * compacted_rows;
     const int size = at_most_to(compacted_rows, first, rows.count);
     int* const list = static_cast<int*>(team.team_shmem().get_shmem(int{list_bytes}));
-    const int listed = compact(team, rows, first, size, list);
-    if (listed < size) {
-      for (int n = team.team_rank(); n < size; n += masked_team_size) {
-        rows.r[first + n] = rows.algebra.initial;
-      }
+    for (int n = team.team_rank(); n < size; n += masked_team_size) {
+      rows.r[first + n] = rows.algebra.initial;
     }
+    const int listed = compact(team, rows, first, size, list);
     if constexpr (masked_team_size > 1) team.team_barrier();
     for (int n = team.team_rank(); n < listed; n += masked_team_size) {
       rows.r[list[n]] = rows.sum(list[n]);
