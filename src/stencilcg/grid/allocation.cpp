@@ -9,6 +9,9 @@ namespace stencilcg {
 void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t huge_page = std::size_t{2} << 20U;
+  // Threads that share a huge page would wait while one of them clears it.
+  // NOLINTNEXTLINE(readability-static-accessed-through-instance): static only before Kokkos 4
+  if (2 * bytes < huge_page * ExecutionSpace().concurrency()) return;
   // Advice only: where the kernel declines, ordinary pages serve.
   if (std::align(huge_page, huge_page, data, bytes) != nullptr) {
     madvise(data, bytes - bytes % huge_page, MADV_HUGEPAGE);

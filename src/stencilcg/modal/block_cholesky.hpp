@@ -2,6 +2,7 @@
 
 // The kernels of CoarsestSolver, for one pack of modes and in double precision. `hands.each(rows,
 // columns, function)` divides a loop among the threads that share the pack, and waits for them.
+// `hands.triangle(rows, function)` does the same for the columns up to each row's diagonal.
 
 #include <cmath>
 #include <limits>
@@ -47,7 +48,7 @@ struct BlockMatrix {
 template <class Scalar>
 struct FactorBlocks : BlockMatrix<Scalar> {
   static constexpr int block_size = BlockShape::max_width * BlockShape::max_width;
-  static constexpr int scratch_packs = 2 * block_size + BlockShape::max_width;
+  static constexpr int scratch_packs = 2 * block_size + 3 * BlockShape::max_width;
 
   int sign;
   ModeValues<double> indefinite;
@@ -56,36 +57,51 @@ struct FactorBlocks : BlockMatrix<Scalar> {
   STENCILCG_INLINE void work(const Hands& hands, const Point& pack, Values* scratch) const {
     constexpr int lanes = lanes_of<Values>;
     const int width = this->width();
-    Values* now = scratch;
-    Values* next = scratch + block_size;
-    Values* const diagonal = next + block_size;
-    const auto replace = [&](const auto& entry) {
-      hands.each(width, width, [&](int r, int c) { next[r * width + c] = entry(r, c); });
-      Values* const done = next;
-      next = now;
-      now = done;
-    };
+    Values* const diagonal = scratch + 2 * block_size;
     Values wrong{};
     for (int block = 0; block < this->shape.count; ++block) {
+      Values* const now = scratch + block % 2 * block_size;
+      const Values* const before = scratch + (block + 1) % 2 * block_size;
       hands.each(1, width, [&](int /*row*/, int n) {
         diagonal[n] =
             convert<double>(this->a.template diagonal<lanes>(this->point(pack, block, n)));
       });
-      replace([&](int r, int c) { return schur_entry(block, r, c, diagonal, now); });
+      hands.triangle(width, [&](int r, int c) {
+        now[r * width + c] = schur_entry(block, r, c, diagonal, before);
+      });
       for (int k = 0; k < width; ++k) {
         const Values inverse = inverse_pivot(now[k * width + k], diagonal[k], wrong);
-        replace([&](int r, int c) -> Values {
-          const Values scaled = c == k ? inverse : inverse * now[k * width + c];
-          if (r == k) return scaled;
-          return (c == k ? Values{} : now[r * width + c]) - now[r * width + k] * scaled;
-        });
+        pivot_on(hands, k, inverse, now, diagonal + BlockShape::max_width);
       }
+      hands.triangle(width, [&](int r, int c) {
+        now[c * width + r] = now[r * width + c] = -1.0 * now[r * width + c];
+      });
       double* const stored = this->template inverse<lanes>(pack, block);
       hands.each(width, width, [&](int r, int c) {
         store_unaligned(stored + (r * width + c) * lanes, now[r * width + c]);
       });
     }
     hands.each(1, 1, [&](int /*r*/, int /*c*/) { store_unaligned(indefinite.at(pack), wrong); });
+  }
+
+  /// A step of Gauss-Jordan that keeps the matrix symmetric, and so needs only its lower triangle.
+  /// All steps together leave minus the inverse.
+  template <class Hands, class Values>
+  STENCILCG_INLINE void pivot_on(const Hands& hands, int k, const Values& inverse, Values* matrix,
+                                 Values* column) const {
+    const int width = this->width();
+    Values* const scaled = column + BlockShape::max_width;
+    // With row and column k cleared, and -1 for the pivot, one formula serves every entry.
+    hands.each(1, width, [&](int /*row*/, int n) {
+      Values& entry = matrix[n < k ? k * width + n : n * width + k];
+      column[n] = n == k ? -1.0 + Values{} : entry;
+      scaled[n] = inverse * column[n];
+      if (n != k) entry = Values{};
+    });
+    hands.triangle(width, [&](int r, int c) {
+      Values& entry = matrix[r * width + c];
+      entry = (r == k && c == k ? Values{} : entry) - column[r] * scaled[c];
+    });
   }
 
   template <class Values>

@@ -26,6 +26,13 @@ struct InTeams {
       }
       team.team_barrier();
     }
+
+    template <class Function>
+    STENCILCG_INLINE void triangle(int rows, const Function& function) const {
+      each(rows, rows, [&](int row, int column) {
+        if (column <= row) function(row, column);
+      });
+    }
   };
 
   Kernel kernel;
@@ -62,6 +69,13 @@ struct InOneThread {
   STENCILCG_INLINE static void each(int rows, int columns, const Function& function) {
     for (int row = 0; row < rows; ++row) {
       for (int column = 0; column < columns; ++column) function(row, column);
+    }
+  }
+
+  template <class Function>
+  STENCILCG_INLINE static void triangle(int rows, const Function& function) {
+    for (int row = 0; row < rows; ++row) {
+      for (int column = 0; column <= row; ++column) function(row, column);
     }
   }
 
