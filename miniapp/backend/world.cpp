@@ -36,6 +36,8 @@ Launch::Launch() {
   if (launched_rank() == nullptr) return;
   // This part of Open MPI 4, which nothing here needs, crashes on paths of over 230 bytes.
   setenv("OMPI_MCA_sharedfp", "^lockedfile", 0);
+  // Within a node, Open MPI would need a handshake and a system call for each message over 4 KiB.
+  setenv("OMPI_MCA_btl_vader_eager_limit", "32768", 0);
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   all_ranks() = mpi_communicator(MPI_COMM_WORLD);
