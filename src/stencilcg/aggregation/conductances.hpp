@@ -44,6 +44,19 @@ struct FineConductances {
   double scale;
   Global<const float> freedom;
 
+  /// Whether a box of cells has the same as the box of this `depth` below it, as most have.
+  [[nodiscard]] STENCILCG_INLINE bool repeats(const Interval (&box)[3], Index depth) const {
+    bool same = box[2].size() == depth;
+    for (Index i = box[0].begin; i < box[0].end; ++i) {
+      for (Index j = box[1].begin; j < box[1].end; ++j) {
+        const float* const codes = freedom(i, j);
+        for (Index k = box[2].begin; k < box[2].end; ++k)
+          same = same && codes[k] == codes[k - depth];
+      }
+    }
+    return same;
+  }
+
   STENCILCG_INLINE Conductances operator()(Index i, Index j, Index k) const {
     const auto free = static_cast<unsigned>(freedom(i, j)[k]);
     if (free < 64) return {};
@@ -77,6 +90,11 @@ struct FineConductances {
 /// Those of a coarse level, in a field whose columns have conductance_words for each cell.
 struct StoredConductances {
   Global<float> words;
+
+  /// Comparing would take as long as adding up.
+  STENCILCG_INLINE static bool repeats(const Interval (&/*box*/)[3], Index /*depth*/) {
+    return false;
+  }
 
   STENCILCG_INLINE Conductances& operator()(Index i, Index j, Index k) const {
     return reinterpret_cast<Conductances*>(words(i, j))[k];

@@ -1,96 +1,70 @@
 #pragma once
 
-// The steps of a V-cycle. `Matrix` is one of the two kinds of level operator below.
+// The steps of a V-cycle.
 
-#include "stencilcg/aggregation/level.hpp"
+#include "stencilcg/aggregation/level_matrix.hpp"
 #include "stencilcg/grid/segments.hpp"
 #include "stencilcg/grid/sweep.hpp"
 
 namespace stencilcg::aggregation {
 
-/// `scale` times the column stencil, in single precision and without its mask.
-template <class Scalar>
-struct FineMatrix {
-  using Column = Stencil<float>;
-  const ColumnCoefficients<Scalar>* columns;
-  Scalar scale;
-
-  [[nodiscard]] STENCILCG_INLINE Column column(Index number) const {
-    const ColumnCoefficients<Scalar> stored = columns[number];
-    const Stencil<Scalar>& c = stored.stencil;
-    return stencil_cast<float>(Stencil<Scalar>{scale * c.west, scale * c.east, scale * c.south,
-                                               scale * c.north, scale * c.bottom, scale * c.top,
-                                               scale * c.centre});
-  }
-  template <class Site>
-  STENCILCG_INLINE const Column& stencil(const Site& /*site*/, const Column& own) const {
-    return own;
-  }
-  /// Zero in the fixed cells and the padding, as the inverse diagonal is.
-  template <class Values>
-  STENCILCG_INLINE Values masked(const Column& own, const Values& inverse, const Values& x) const {
-    return own.centre * inverse * x;
-  }
-};
-
-struct CoarseMatrix {
-  struct Column {};
-  const float *south, *east, *top, *diagonal;
-
-  [[nodiscard]] STENCILCG_INLINE static Column column(Index /*number*/) { return {}; }
-  template <class Site>
-  STENCILCG_INLINE auto stencil(const Site& site, Column /*own*/) const {
-    const auto along_i = site.around(south);
-    const auto along_j = site.around(east);
-    const auto along_k = site.around(top);
-    return Stencil<typename Site::Values>{along_j.west,       along_j.centre, along_i.centre,
-                                          along_i.north,      along_k.bottom, along_k.centre,
-                                          site.load(diagonal)};
-  }
-  /// Where nothing is free, all coefficients are zero already.
-  template <class Values>
-  STENCILCG_INLINE static Values masked(Column /*own*/, const Values& /*inverse*/,
-                                        const Values& x) {
-    return x;
-  }
-};
-
-/// With a `weight`, to = u + weight (f - A u) / diagonal. With none, to = f - A u.
-template <class Matrix>
+/// With Jacobi's step s = g - A u / diagonal, to = kept u + weight s. With nothing kept, it is the
+/// residual, s times the diagonal. The sum is that of `to` times the right-hand side.
+template <class Matrix, int SumCount = 0>
 struct Relax : Matrix {
   using Real = float;
-  static constexpr int sum_count = 0;
-  const float *inverse_diagonal, *f, *u;
+  static constexpr int sum_count = SumCount;
+  const float *g, *u;
   float* to;
-  float weight;
+  float kept, weight;
 
   template <class Site, class Column, class Sums>
-  STENCILCG_INLINE void operator()(const Site& site, const Column& own, Sums& /*sums*/) const {
+  STENCILCG_INLINE void operator()(const Site& site, const Column& own, Sums& sums) const {
     const auto star = site.around(u);
-    const auto inverse = site.load(inverse_diagonal);
-    const auto residual = site.load(f) - apply_stencil(this->stencil(site, own), star);
-    site.store(to, weight == 0 ? this->masked(own, inverse, residual)
-                               : star.centre + weight * inverse * residual);
+    const auto stencil = this->stencil(site, own);
+    const auto rhs = site.load(g);
+    const auto step = rhs - this->over_diagonal(site, own, apply_stencil(stencil, star));
+    const auto result = kept == 0 ? stencil.centre * step : kept * star.centre + weight * step;
+    site.store(to, result);
+    if constexpr (SumCount > 0) sums.add(0, stencil.centre * rhs * result);
   }
 };
 
-/// u = weight f / diagonal, which is Relax from u = 0.
-struct StartRelaxing : PointwiseKernel<float, 0> {
-  const float *inverse_diagonal, *f;
-  float* u;
-  float weight;
+/// A level's own steps in a cycle: two on the way down, and two on the way up.
+template <class Matrix, int LastSumCount = 0>
+struct Smoothing {
+  Relax<Matrix> from_zero;           ///< g to u; it is both of Jacobi's steps
+  Relax<Matrix> residual;            ///< u to spare
+  Relax<Matrix> first;               ///< u to spare
+  Relax<Matrix, LastSumCount> last;  ///< spare to u
 
-  template <class Site, class Sums>
-  STENCILCG_INLINE void operator()(const Site& site, Column /*own*/, Sums& /*sums*/) const {
-    site.store(u, weight * site.load(inverse_diagonal) * site.load(f));
+  static Smoothing of(const Matrix& matrix, Level& level) {
+    // The inverse roots of Chebyshev's quadratic on [0.4, 2]. The eigenvalues of a definite
+    // seven-point operator over its diagonal are below 2, and those above 0.4 are the ones that
+    // merging cannot see.
+    constexpr float low = 1 / (1.2F + 0.8F * 0.70710678F);
+    constexpr float high = 1 / (1.2F - 0.8F * 0.70710678F);
+    const float* const g = level.g.data();
+    float* const u = level.u.data();
+    float* const spare = level.spare.data();
+    return {{matrix, g, g, u, low + high - low * high, low * high},
+            {matrix, g, u, spare, 0, 0},
+            {matrix, g, u, spare, 1, low},
+            {matrix, g, spare, u, 1, high}};
   }
 };
 
-/// Each merged cell gets the sum of its children.
+/// Each merged cell gets the sum of its children, over its diagonal.
 struct AddChildren {
   Coarsening step;
   Global<const float> fine;
+  Global<const float> inverse_diagonal;
   Global<float> coarse;
+
+  static AddChildren of(const Level& finer, CoarseLevel& level) {
+    return {level.from_finer, Global<const float>::of(finer.spare),
+            Global<const float>::of(level.inverse_diagonal), Global<float>::of(level.g)};
+  }
 
   KOKKOS_INLINE_FUNCTION void operator()(Index i, Index j, Interval segment) const {
     const Interval rows = step.i.children(i);
@@ -103,37 +77,60 @@ struct AddChildren {
     const auto has_b = static_cast<float>(columns.size() - 1);
     const auto has_c = static_cast<float>(rows.size() - 1);
     const auto layer = [=](Index k) { return a[k] + has_b * b[k] + has_c * (c[k] + has_b * d[k]); };
+    const float* const inverse = inverse_diagonal(i, j);
     float* __restrict const to = coarse(i, j);
     const Index pairs = step.k.shift == 1 ? step.k.fine / 2 : 0;
     Index k = segment.begin;
     for (const Index end = pairs < segment.end ? pairs : segment.end; k < end; ++k) {
-      to[k] = layer(2 * k) + layer(2 * k + 1);
+      to[k] = inverse[k] * (layer(2 * k) + layer(2 * k + 1));
     }
-    for (; k < segment.end; ++k) to[k] = layer(k + pairs);
+    for (; k < segment.end; ++k) to[k] = inverse[k] * layer(k + pairs);
   }
 };
 
 /// Each free cell gains the value of its parent.
+template <class Matrix>
 struct AddParent {
+  using Real = float;
+  static constexpr int sum_count = 0;
+
+  struct Column {
+    const float* parent;
+    Index bottom;
+  };
+
+  Matrix matrix;
   Coarsening step;
   Global<const float> coarse;
-  Global<const float> inverse_diagonal;
-  Global<float> fine;
+  Patch part;
+  Layout layout;
+  float* u;
 
-  KOKKOS_INLINE_FUNCTION void operator()(Index i, Index j, Interval segment) const {
-    const float* const from = coarse(step.i.parent(i), step.j.parent(j));
-    const float* const inverse = inverse_diagonal(i, j);
-    float* __restrict const to = fine(i, j);
-    const auto add = [=](Index k, float value) { to[k] += inverse[k] != 0 ? value : 0; };
-    Index k = segment.begin;
-    if (!on_gpu && step.k.shift == 1) {
-      // Segments start at even cells, and in pairs the loop takes SIMD instructions.
-      for (Index pair = k / 2; pair < segment.end / 2; ++pair, k += 2) {
-        add(2 * pair, from[pair]);
-        add(2 * pair + 1, from[pair]);
-      }
-    }
-    for (; k < segment.end; ++k) add(k, from[step.k.parent(k)]);
+  static AddParent of(const Matrix& finer_matrix, Level& finer, const CoarseLevel& level) {
+    return {finer_matrix,          level.from_finer, Global<const float>::of(level.u),
+            finer.u.grid().part(), finer.u.layout(), finer.u.data()};
+  }
+
+  [[nodiscard]] STENCILCG_INLINE Column column(Index number) const {
+    const auto [i, j] = part.column(number);
+    return {coarse(step.i.parent(i), step.j.parent(j)),
+            layout.offset(i - part.i.begin, j - part.j.begin, 0)};
+  }
+
+  template <class Site, class Sums, class Values = typename Site::Values>
+  STENCILCG_INLINE void operator()(const Site& site, const Column& own, Sums& /*sums*/) const {
+    constexpr int lanes = lanes_of<Values>;
+    const float* const parents = own.parent + step.k.parent(site.offset - own.bottom);
+    const Values gain = step.k.shift == 0 ? load_pack<lanes>(parents)
+                                          : each_twice(load_unaligned<(lanes + 1) / 2>(parents),
+                                                       std::make_integer_sequence<int, lanes>{});
+    site.store(u, site.load(u) + matrix.only_free(site, gain));
+  }
+
+  template <class Half, int... Lane>
+  STENCILCG_INLINE static Pack<float, sizeof...(Lane)> each_twice(
+      const Half& half, std::integer_sequence<int, Lane...> /*lanes*/) {
+    return Pack<float, sizeof...(Lane)>{half[Lane / 2]...};
   }
 };
 

@@ -9,11 +9,16 @@
 namespace stencilcg::aggregation {
 namespace {
 
-constexpr Index max_repeated_cells = 4096;
-
-Grid coarse_grid(const Grid& finer, const Coarsening& step) {
-  if (step.coarse().cells() <= max_repeated_cells) return step.coarse();
-  return {step.coarse(), finer.ranks(), step.merged(finer.part())};
+/// From the finest on.
+std::vector<Grid> level_grids(const Grid& finest, const std::vector<Coarsening>& steps) {
+  std::vector<Grid> grids{finest};
+  for (const Coarsening& step : steps) {
+    const Grid& finer = grids.back();
+    grids.push_back(step.coarse().cells() <= CoarseLevel::max_repeated_cells
+                        ? Grid(step.coarse())
+                        : Grid(step.coarse(), finer.ranks(), step.merged(finer.part())));
+  }
+  return grids;
 }
 
 struct EncodeFreedom : PointwiseKernel<float, 0> {
@@ -27,19 +32,6 @@ struct EncodeFreedom : PointwiseKernel<float, 0> {
   }
 };
 
-template <class Scalar>
-void divide_by_centres(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, double scale,
-                       Field<float>& field) {
-  const auto columns = a.on_part();
-  const auto cells = Global<float>::of(field);
-  for_each_segment(
-      space, "stencilcg::multigrid::invert", a.grid().part(), {0, a.extents().zdim},
-      KOKKOS_LAMBDA(Index i, Index j, Interval segment) {
-        const auto inverse = static_cast<float>(columns(i, j).inverse_centre / scale);
-        for (Index k = segment.begin; k < segment.end; ++k) cells(i, j)[k] *= inverse;
-      });
-}
-
 /// Links within a merged cell vanish. Those between two are twice as long, and so half as strong.
 template <class Fine>
 struct AddUpChildren {
@@ -48,28 +40,34 @@ struct AddUpChildren {
   StoredConductances coarse;
 
   KOKKOS_FUNCTION void operator()(Index i, Index j, Interval segment) const {
-    const Merge merges[3] = {step.i, step.j, step.k};
+    Conductances sum{};
     for (Index k = segment.begin; k < segment.end; ++k) {
       const Interval children[3] = {step.i.children(i), step.j.children(j), step.k.children(k)};
-      Conductances sum{};
-      for (int corner = 0; corner < 8; ++corner) {
-        const Index at[3] = {children[0].begin + corner / 4, children[1].begin + corner / 2 % 2,
-                             children[2].begin + corner % 2};
-        if (at[0] == children[0].end || at[1] == children[1].end || at[2] == children[2].end)
-          continue;
-        const Conductances child = fine(at[0], at[1], at[2]);
-        for (int axis = 0; axis < 3; ++axis) {
-          if (at[axis] + 1 == children[axis].end) sum.link[axis] += child.link[axis];
-          sum.wall[axis] += child.wall[axis];
-        }
-        sum.ground += child.ground;
-      }
-      for (int axis = 0; axis < 3; ++axis) {
-        sum.link[axis] *= merges[axis].shift == 1 ? 0.5F : 1;
-        sum.wall[axis] *= merges[axis].wall_share;
-      }
+      if (k == segment.begin || !fine.repeats(children, 1 << step.k.shift)) sum = add_up(children);
       coarse(i, j, k) = sum;
     }
+  }
+
+  [[nodiscard]] STENCILCG_INLINE Conductances add_up(const Interval (&children)[3]) const {
+    Conductances sum{};
+    for (int corner = 0; corner < 8; ++corner) {
+      const Index at[3] = {children[0].begin + corner / 4, children[1].begin + corner / 2 % 2,
+                           children[2].begin + corner % 2};
+      if (at[0] == children[0].end || at[1] == children[1].end || at[2] == children[2].end)
+        continue;
+      const Conductances child = fine(at[0], at[1], at[2]);
+      for (int axis = 0; axis < 3; ++axis) {
+        if (at[axis] + 1 == children[axis].end) sum.link[axis] += child.link[axis];
+        sum.wall[axis] += child.wall[axis];
+      }
+      sum.ground += child.ground;
+    }
+    const Merge merges[3] = {step.i, step.j, step.k};
+    for (int axis = 0; axis < 3; ++axis) {
+      sum.link[axis] *= merges[axis].shift == 1 ? 0.5F : 1;
+      sum.wall[axis] *= merges[axis].wall_share;
+    }
+    return sum;
   }
 };
 
@@ -80,7 +78,7 @@ void set_coefficients(const ExecutionSpace& space, const StoredConductances& net
   const auto top = Global<float>::of(level.top);
   const auto diagonal = Global<float>::of(level.diagonal);
   const auto inverse = Global<float>::of(level.inverse_diagonal);
-  const Grid& grid = level.f.grid();
+  const Grid& grid = level.g.grid();
   for_each_segment(
       space, "stencilcg::multigrid::coefficients", grid.part(), {0, grid.whole().zdim},
       KOKKOS_LAMBDA(Index i, Index j, Interval segment) {
@@ -110,11 +108,10 @@ Exchange gather_of(const Grid& finer, const Coarsening& step, const Grid& coarse
 /// Completes `level`, and returns its conductances, ghosts included.
 template <class Fine>
 Field<float> coarsen(const ExecutionSpace& space, const Grid& finer, const Fine& fine,
-                     CoarseLevel& level) {
-  const Grid& grid = level.f.grid();
+                     FieldBlock& scratch, CoarseLevel& level) {
+  const Grid& grid = level.g.grid();
   const Index zdim = grid.whole().zdim;
-  Field<float> words(space, "stencilcg::multigrid::conductances",
-                     grid.with_zdim(conductance_words * zdim));
+  Field<float> words = scratch.take(space, grid.with_zdim(conductance_words * zdim));
   const StoredConductances network{Global<float>::of(words)};
   for_each_segment(space, "stencilcg::multigrid::merge", level.over_finer, {0, zdim},
                    AddUpChildren<Fine>{fine, level.from_finer, network});
@@ -124,60 +121,68 @@ Field<float> coarsen(const ExecutionSpace& space, const Grid& finer, const Fine&
   return words;
 }
 
-}  // namespace
-
-CoarseLevel::CoarseLevel(const ExecutionSpace& space, const Grid& finer, const Coarsening& step)
-    : Level(space, coarse_grid(finer, step)),
-      from_finer(step),
-      over_finer(step.merged(finer.part())),
-      gather(gather_of(finer, step, f.grid(), 1)),
-      south(space, "stencilcg::multigrid::south", f.grid()),
-      east(space, "stencilcg::multigrid::east", f.grid()),
-      top(space, "stencilcg::multigrid::top", f.grid()),
-      diagonal(space, "stencilcg::multigrid::diagonal", f.grid()) {}
-
-template <class Scalar>
-std::vector<CoarseLevel> build_levels(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
-                                      double scale, const std::vector<Coarsening>& steps,
-                                      Level& finest) {
-  const Grid& grid = a.grid();
-  // Each level has eight fields, and its conductances take as much again for a while.
-  double shares = 0;
-  for (const Coarsening& step : steps) {
-    shares +=
-        static_cast<double>(step.coarse().cells()) / static_cast<double>(grid.whole().cells());
-  }
-  require_memory(
-      {.backend = 16 * shares * static_cast<double>(grid.local().cells()) * sizeof(float)},
-      grid.ranks());
-
-  Field<float>& free = finest.inverse_diagonal;
-  const Field<float>& freedom = finest.spare;
-  a.fixed().mark(space, true, free);
-  stencil_sweep(
-      space, "stencilcg::multigrid::freedom", free,
-      EncodeFreedom{{}, stencil_cast<float>(freedom_bits), free.data(), finest.spare.data()});
+/// Fills the level's spare field with freedom_bits, ghosts included.
+Global<const float> encode_freedom(const ExecutionSpace& space, const FixedCells& fixed,
+                                   Level& finest) {
+  Field<float>& free = finest.g;
+  Field<float>& freedom = finest.spare;
+  fixed.mark(space, true, free);
+  stencil_sweep(space, "stencilcg::multigrid::freedom", free,
+                EncodeFreedom{{}, stencil_cast<float>(freedom_bits), free.data(), freedom.data()});
   finest.halo.run(space, freedom.columns());
-  divide_by_centres(space, a, scale, free);
-
-  const auto coefficients = a.surroundings(space);
-  const FineConductances<Scalar> fine{
-      PatchArray<const ColumnCoefficients<Scalar>>::on(grid.surroundings(), coefficients.data()),
-      scale, Global<const float>::of(freedom)};
-  std::vector<CoarseLevel> levels;
-  std::optional<Field<float>> words;
-  for (const Coarsening& step : steps) {
-    const Grid finer = levels.empty() ? grid : levels.back().f.grid();
-    CoarseLevel& level = levels.emplace_back(space, finer, step);
-    words = words ? coarsen(space, finer, StoredConductances{Global<float>::of(*words)}, level)
-                  : coarsen(space, finer, fine, level);
-  }
-  return levels;
+  return Global<const float>::of(freedom);
 }
 
-template std::vector<CoarseLevel> build_levels(const ExecutionSpace&, const ColumnStencil<float>&,
-                                               double, const std::vector<Coarsening>&, Level&);
-template std::vector<CoarseLevel> build_levels(const ExecutionSpace&, const ColumnStencil<double>&,
-                                               double, const std::vector<Coarsening>&, Level&);
+}  // namespace
+
+CoarseLevel::CoarseLevel(const ExecutionSpace& space, FieldBlock& block, const Grid& finer,
+                         const Coarsening& step, const Grid& grid)
+    : Level(space, block, grid),
+      from_finer(step),
+      over_finer(step.merged(finer.part())),
+      gather(gather_of(finer, step, grid, 1)),
+      south(block.take(space, grid)),
+      east(block.take(space, grid)),
+      top(block.take(space, grid)),
+      diagonal(block.take(space, grid)),
+      inverse_diagonal(block.take(space, grid)) {}
+
+template <class Scalar>
+Levels build_levels(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                    const std::vector<Coarsening>& steps) {
+  const std::vector<Grid> grids = level_grids(a.grid(), steps);
+  Index room = Level::field_count * FieldBlock::room(a.extents());
+  Index scratch_room = 0;
+  for (std::size_t n = 1; n < grids.size(); ++n) {
+    const auto [height, width, zdim] = grids[n].local();
+    room += CoarseLevel::field_count * FieldBlock::room({height, width, zdim});
+    scratch_room += FieldBlock::room({height, width, conductance_words * zdim});
+  }
+  require_memory({.backend = static_cast<double>(room + scratch_room) * sizeof(float)},
+                 a.grid().ranks());
+  FieldBlock block(space, "stencilcg::multigrid::levels", room);
+  FieldBlock scratch(space, "stencilcg::multigrid::conductances", scratch_room);
+
+  const double scale = a.centres().normalising_scale();
+  Level finest(space, block, a.grid());
+  const auto coefficients = a.surroundings(space);
+  const FineConductances<Scalar> fine{PatchArray<const ColumnCoefficients<Scalar>>::on(
+                                          a.grid().surroundings(), coefficients.data()),
+                                      scale, encode_freedom(space, a.fixed(), finest)};
+  std::vector<CoarseLevel> coarser;
+  std::optional<Field<float>> words;
+  for (std::size_t n = 0; n < steps.size(); ++n) {
+    CoarseLevel& level = coarser.emplace_back(space, block, grids[n], steps[n], grids[n + 1]);
+    words = words ? coarsen(space, grids[n], StoredConductances{Global<float>::of(*words)}, scratch,
+                            level)
+                  : coarsen(space, grids[n], fine, scratch, level);
+  }
+  return {block, a.fixed().for_layout_of(space, finest.g), finest, coarser};
+}
+
+template Levels build_levels(const ExecutionSpace&, const ColumnStencil<float>&,
+                             const std::vector<Coarsening>&);
+template Levels build_levels(const ExecutionSpace&, const ColumnStencil<double>&,
+                             const std::vector<Coarsening>&);
 
 }  // namespace stencilcg::aggregation

@@ -1,33 +1,35 @@
 #include "stencilcg/aggregation/multigrid.hpp"
 
 #include "stencilcg/aggregation/cycle_steps.hpp"
-#include "stencilcg/grid/vector_operations.hpp"
+#include "stencilcg/aggregation/finest_kernel.hpp"
 
 namespace stencilcg::aggregation {
 namespace {
 
-/// The inverse roots of Chebyshev's quadratic on [0.4, 2]. The eigenvalues of a definite
-/// seven-point operator over its diagonal are below 2, and those above 0.4 are the ones that
-/// merging cannot see.
-constexpr float first_weight = 1 / (1.2F + 0.8F * 0.70710678F);
-constexpr float second_weight = 1 / (1.2F - 0.8F * 0.70710678F);
+/// g = r / diagonal, in the free cells
+template <class Scalar>
+struct TakeResidual : FinestKernel<Scalar, 0> {
+  const Scalar* r;
+  float* g;
 
-/// y = scale x + kept y, between precisions. With nothing kept, y is not read.
-template <class To, class From>
-void convert_field(const ExecutionSpace& space, To scale, const Field<From>& x, To kept,
-                   Field<To>& y) {
-  const auto from = Global<const From>::of(x);
-  const auto to = Global<To>::of(y);
-  for_each_segment(
-      space, "stencilcg::multigrid::convert", x.grid().part(), {0, x.extents().zdim},
-      KOKKOS_LAMBDA(Index i, Index j, Interval segment) {
-        const From* const source = from(i, j);
-        To* __restrict const target = to(i, j);
-        for (Index k = segment.begin; k < segment.end; ++k) {
-          target[k] = scale * static_cast<To>(source[k]) + (kept == 0 ? 0 : kept * target[k]);
-        }
-      });
-}
+  template <class Site, class Column, class Sums>
+  STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& /*sums*/) const {
+    const Site own = this->in_solver(site, column);
+    site.store(g, column.inverse_centre * this->only_free(own, own.load(r), this->fixed_word(own)));
+  }
+};
+
+/// z = scale u
+template <class Scalar>
+struct GiveResult : FinestKernel<Scalar, 0> {
+  const float* u;
+  Scalar* z;
+
+  template <class Site, class Column, class Sums>
+  STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& /*sums*/) const {
+    this->in_solver(site, column).store(z, this->scale * site.load(u));
+  }
+};
 
 }  // namespace
 
@@ -35,53 +37,39 @@ template <class Scalar>
 Multigrid<Scalar>::Multigrid(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                              const Survey& survey)
     : a_(a),
-      scale_(a.centres().normalising_scale()),
-      finest_(space, a.grid()),
-      coarser_(build_levels(space, a, scale_,
-                            plan_coarsening(a.grid().whole(), {survey.strength_i, survey.strength_j,
-                                                               survey.strength_k}),
-                            finest_)) {}
+      levels_(build_levels(space, a,
+                           plan_coarsening(a.grid().whole(), {survey.strength_i, survey.strength_j,
+                                                              survey.strength_k}))),
+      small_levels_(space, levels_.coarser) {}
 
-/// Sets the level's u from its f. `next` is the number of the coarser level.
+/// Sets the level's u from its g, and returns the last step's sums. `next` is the number of the
+/// coarser level.
 template <class Scalar>
-template <class Matrix>
-void Multigrid<Scalar>::cycle(const ExecutionSpace& space, const Matrix& matrix, Level& level,
-                              std::size_t next) const {
-  const float* const inverse = level.inverse_diagonal.data();
-  const auto start = [&](float weight, Field<float>& to) {
-    sweep(space, "stencilcg::multigrid::start", to,
-          StartRelaxing{{}, inverse, level.f.data(), to.data(), weight});
-  };
-  const auto relax = [&](float weight, const Field<float>& from, Field<float>& to) {
-    stencil_sweep(space, "stencilcg::multigrid::relax", from,
-                  Relax<Matrix>{matrix, inverse, level.f.data(), from.data(), to.data(), weight});
-  };
-  if (next == coarser_.size()) return start(1, level.u);
-  CoarseLevel& coarse = coarser_[next];
-
-  start(first_weight, level.spare);
-  relax(second_weight, level.spare, level.u);
-  relax(0, level.u, level.spare);
-  level.halo.run(space, level.spare.columns());
-  for_each_segment(space, "stencilcg::multigrid::restrict", coarse.over_finer,
-                   {0, coarse.f.extents().zdim},
-                   AddChildren{coarse.from_finer, Global<const float>::of(level.spare),
-                               Global<float>::of(coarse.f)});
-  coarse.gather.run(space, coarse.f.columns());
-
-  cycle(space,
-        CoarseMatrix{coarse.south.data(), coarse.east.data(), coarse.top.data(),
-                     coarse.diagonal.data()},
-        coarse, next + 1);
-
-  coarse.halo.run(space, coarse.u.columns());
-  for_each_segment(
-      space, "stencilcg::multigrid::interpolate", level.u.grid().part(),
-      {0, level.u.extents().zdim},
-      AddParent{coarse.from_finer, Global<const float>::of(coarse.u),
-                Global<const float>::of(level.inverse_diagonal), Global<float>::of(level.u)});
-  relax(first_weight, level.u, level.spare);
-  relax(second_weight, level.spare, level.u);
+template <int SumCount, class Matrix>
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the levels
+Totals<SumCount> Multigrid<Scalar>::cycle(const ExecutionSpace& space, const Matrix& matrix,
+                                          Level& level, std::size_t next) const {
+  constexpr const char* relax = "stencilcg::multigrid::relax";
+  const auto steps = Smoothing<Matrix, SumCount>::of(matrix, level);
+  stencil_sweep(space, relax, level.g, steps.from_zero);
+  if (next < levels_.coarser.size()) {
+    CoarseLevel& coarse = levels_.coarser[next];
+    stencil_sweep(space, relax, level.u, steps.residual);
+    level.halo.run(space, level.spare.columns());
+    for_each_segment(space, "stencilcg::multigrid::restrict", coarse.over_finer,
+                     {0, coarse.g.extents().zdim}, AddChildren::of(level, coarse));
+    coarse.gather.run(space, coarse.g.columns());
+    if (next + small_levels_.count() == levels_.coarser.size()) {
+      small_levels_.cycle(space);
+    } else {
+      cycle<0>(space, CoarseMatrix::of(coarse), coarse, next + 1);
+    }
+    coarse.halo.run(space, coarse.u.columns());
+    sweep(space, "stencilcg::multigrid::interpolate", level.u,
+          AddParent<Matrix>::of(matrix, level, coarse));
+  }
+  stencil_sweep(space, relax, level.u, steps.first);
+  return stencil_sweep(space, relax, level.spare, steps.last);
 }
 
 template <class Scalar>
@@ -89,20 +77,21 @@ void Multigrid<Scalar>::apply(const ExecutionSpace& space, const Field<Scalar>& 
                               Field<Scalar>& y) const {
   require_same(a_.grid(), x.grid(), "x");
   require_same(a_.grid(), y.grid(), "y");
-  precondition(space, x);
-  redirect(space, 0, y);
+  take(space, x);
+  run(space);
+  sweep(space, "stencilcg::multigrid::give", u(), GiveResult<Scalar>{{a_}, u().data(), y.data()});
 }
 
 template <class Scalar>
-double Multigrid<Scalar>::precondition(const ExecutionSpace& space, const Field<Scalar>& r) const {
-  convert_field(space, 1.0F, r, 0.0F, finest_.f);
-  cycle(space, FineMatrix<Scalar>{a_.columns().data(), static_cast<Scalar>(scale_)}, finest_, 0);
-  return scale_ * dot(space, finest_.f, finest_.u);
+void Multigrid<Scalar>::take(const ExecutionSpace& space, const Field<Scalar>& r) const {
+  sweep(space, "stencilcg::multigrid::take", g(), TakeResidual<Scalar>{{a_}, r.data(), g().data()});
 }
 
 template <class Scalar>
-void Multigrid<Scalar>::redirect(const ExecutionSpace& space, double beta, Field<Scalar>& p) const {
-  convert_field(space, static_cast<Scalar>(scale_), finest_.u, static_cast<Scalar>(beta), p);
+double Multigrid<Scalar>::run(const ExecutionSpace& space) const {
+  const FineMatrix<Scalar> matrix{a_.columns().data(), levels_.fixed.mask(),
+                                  static_cast<Scalar>(a_.centres().normalising_scale())};
+  return cycle<1>(space, matrix, levels_.finest, 0)[0];
 }
 
 template class Multigrid<float>;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "stencilcg/aggregation/level.hpp"
+#include "stencilcg/aggregation/small_levels.hpp"
+#include "stencilcg/grid/sums.hpp"
 #include "stencilcg/operators/survey.hpp"
 
 namespace stencilcg::aggregation {
@@ -14,25 +15,27 @@ class Multigrid final : public LinearOperator<Scalar> {
   Multigrid(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Survey& survey);
 
   /// The memory that it takes if all axes merge at once. Otherwise the constructor checks for more.
-  static double bytes(const Extents& extents) { return 6.5 * Field<float>::bytes(extents); }
+  static double bytes(const Extents& extents) { return 5.5 * Field<float>::bytes(extents); }
 
   /// x must be well within single precision's range, as Solver's residuals are.
   void apply(const ExecutionSpace& space, const Field<Scalar>& x, Field<Scalar>& y) const override;
 
-  /// The same in two steps, for a caller that can use the result as it is held. The first applies
-  /// the cycle to r and returns r.z; the second sets p = z + beta p.
-  double precondition(const ExecutionSpace& space, const Field<Scalar>& r) const;
-  void redirect(const ExecutionSpace& space, double beta, Field<Scalar>& p) const;
+  // The same in steps, for a caller that works on the finest level's fields with a FinestKernel.
+  /// Sets g to r over the diagonal.
+  void take(const ExecutionSpace& space, const Field<Scalar>& r) const;
+  /// Sets u from g, and returns r.u.
+  double run(const ExecutionSpace& space) const;
+  [[nodiscard]] Field<float>& g() const { return levels_.finest.g; }
+  [[nodiscard]] const Field<float>& u() const { return levels_.finest.u; }
 
  private:
-  template <class Matrix>
-  void cycle(const ExecutionSpace& space, const Matrix& matrix, Level& level,
-             std::size_t next) const;
+  template <int SumCount, class Matrix>
+  Totals<SumCount> cycle(const ExecutionSpace& space, const Matrix& matrix, Level& level,
+                         std::size_t next) const;
 
   ColumnStencil<Scalar> a_;
-  double scale_;
-  mutable Level finest_;
-  mutable std::vector<CoarseLevel> coarser_;
+  mutable Levels levels_;
+  SmallLevels small_levels_;
 };
 
 }  // namespace stencilcg::aggregation

@@ -7,18 +7,20 @@
 
 namespace stencilcg::aggregation {
 
-/// Conjugate gradients around the V-cycle. It stores neither A p nor z in the solver's precision,
-/// and so moves half the words of the textbook's steps.
+/// Conjugate gradients around the V-cycle. Only e and r are stored in the solver's precision. A
+/// direction may be rounded as the cycle's result is, since e and r both follow the rounded one.
 template <class Scalar>
 class MultigridCg final : public StepwiseIteration<Scalar> {
  public:
-  static constexpr int field_count = 3;
+  static double bytes(const Extents& extents) {
+    return 2 * (Field<Scalar>::bytes(extents) + Field<float>::bytes(extents));
+  }
 
   MultigridCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
               std::shared_ptr<const Multigrid<Scalar>> multigrid);
 
   [[nodiscard]] IterationCost cost() const override {
-    return {105, 9 * sizeof(Scalar) + 38 * sizeof(float)};
+    return {105, 4 * sizeof(Scalar) + 24 * sizeof(float)};
   }
 
  private:
@@ -27,7 +29,9 @@ class MultigridCg final : public StepwiseIteration<Scalar> {
 
   ColumnStencil<Scalar> a_;
   std::shared_ptr<const Multigrid<Scalar>> multigrid_;
-  Field<Scalar> p_;
+  FieldBlock directions_;
+  Field<float> p_;
+  Field<float> old_p_;
 };
 
 }  // namespace stencilcg::aggregation

@@ -11,6 +11,12 @@ Field<Scalar>::Field(const ExecutionSpace& space, const std::string& label, cons
       storage_(allocate_zeros<Storage>(space, label, extents().height + 2, extents().width + 2,
                                        layout_.column_stride)) {}
 
+template <class Scalar>
+Field<Scalar>::Field(const Grid& grid, Scalar* storage)
+    : grid_(grid),
+      layout_(Layout::of<Scalar>(grid.local())),
+      storage_(storage, extents().height + 2, extents().width + 2, layout_.column_stride) {}
+
 // Not inline: the layout depends on the library's instruction set, which a caller need not share.
 template <class Scalar>
 double Field<Scalar>::bytes(const Extents& extents) {

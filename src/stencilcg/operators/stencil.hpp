@@ -30,6 +30,12 @@ STENCILCG_INLINE Stencil<To> stencil_cast(const Stencil<From>& c) {
           static_cast<To>(c.centre)};
 }
 
+template <class Scalar>
+STENCILCG_INLINE Stencil<Scalar> scaled(Scalar factor, const Stencil<Scalar>& c) {
+  return {factor * c.west,   factor * c.east, factor * c.south, factor * c.north,
+          factor * c.bottom, factor * c.top,  factor * c.centre};
+}
+
 /// Column (i, j)'s stencil without its couplings to the side faces, which are not in the matrix.
 template <class Scalar>
 STENCILCG_INLINE Stencil<double> inner_stencil(const Stencil<Scalar>& stencil, const Extents& grid,

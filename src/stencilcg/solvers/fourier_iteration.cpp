@@ -23,11 +23,6 @@ Stencil<double> require_uniform(const ExecutionSpace& space, const ColumnStencil
   return *stencil;
 }
 
-Stencil<double> times(double factor, const Stencil<double>& c) {
-  return {factor * c.west,   factor * c.east, factor * c.south, factor * c.north,
-          factor * c.bottom, factor * c.top,  factor * c.centre};
-}
-
 }  // namespace
 
 template <class Scalar>
@@ -40,7 +35,7 @@ FourierIteration<Scalar>::FourierIteration(const ExecutionSpace& space,
       transposition_(a.grid().ranks().alone()
                          ? std::nullopt
                          : std::make_optional<modal::Transposition<Scalar>>(space, a.grid())),
-      planes_(space, a.grid().whole(), times(unit_, stencil_),
+      planes_(space, a.grid().whole(), scaled(unit_, stencil_),
               modal::groups_of_rank(modal::Modes::of<Scalar>(a.extents().zdim).groups(),
                                     a.grid().ranks().rank(), a.grid().ranks().size())),
       residual_(space, "stencilcg::fourier::residual", a.grid()) {}

@@ -73,10 +73,21 @@ void require_solvable(const ExecutionSpace& space, const FreeOperator<Scalar>& s
   }
 }
 
+/// Null for one that is not a fixed matrix.
+template <class Scalar>
+std::shared_ptr<const LinearOperator<Scalar>> make_preconditioner(const ExecutionSpace& space,
+                                                                  const ColumnStencil<Scalar>& a,
+                                                                  const Survey& facts,
+                                                                  Preconditioner kind) {
+  if (kind == Preconditioner::jacobi) return std::make_shared<Jacobi<Scalar>>(a);
+  if (kind != Preconditioner::multigrid) return nullptr;
+  return std::make_shared<aggregation::Multigrid<Scalar>>(space, a, facts);
+}
+
 template <class Scalar>
 std::unique_ptr<Iteration<Scalar>> make_iteration(const ExecutionSpace& space,
                                                   const ColumnStencil<Scalar>& a,
-                                                  const Survey& facts, SetUp<Scalar>& parts) {
+                                                  const Survey& facts, const SetUp<Scalar>& parts) {
   const SolverOptions& options = parts.options;
   const bool jacobi = options.preconditioner == Preconditioner::jacobi;
   const bool fused = options.control == Control::device;
@@ -91,9 +102,8 @@ std::unique_ptr<Iteration<Scalar>> make_iteration(const ExecutionSpace& space,
   if (options.preconditioner == Preconditioner::fourier) {
     return std::make_unique<FourierIteration<Scalar>>(space, a);
   }
-  if (options.preconditioner == Preconditioner::multigrid) {
-    const auto multigrid = std::make_shared<aggregation::Multigrid<Scalar>>(space, a, facts);
-    parts.preconditioner = multigrid;
+  if (const auto multigrid =
+          std::dynamic_pointer_cast<const aggregation::Multigrid<Scalar>>(parts.preconditioner)) {
     return std::make_unique<aggregation::MultigridCg<Scalar>>(space, a, multigrid);
   }
   if (fused) return std::make_unique<FusedCg<Scalar>>(space, a, jacobi);
@@ -121,7 +131,7 @@ SetUp<Scalar>::SetUp(const ExecutionSpace& space, const ColumnStencil<Scalar>& g
                  ? fastest_preconditioner(space, a, facts, system.partly_fixed, options.rtol)
                  : diagonal_preconditioner(a.centres());
   }
-  if (chosen == Preconditioner::jacobi) preconditioner = std::make_shared<Jacobi<Scalar>>(a);
+  preconditioner = make_preconditioner(space, a, facts, chosen);
   iteration = make_iteration(space, a, facts, *this);
   fence(space, "stencilcg::Solver");
 }
@@ -147,7 +157,7 @@ double SetUp<Scalar>::bytes(const Extents& extents, const SolverOptions& wanted,
     most = std::max(most, FourierIteration<Scalar>::bytes(extents));
   }
   if (may_be(Preconditioner::multigrid)) {
-    most = std::max(most, field * aggregation::MultigridCg<Scalar>::field_count +
+    most = std::max(most, aggregation::MultigridCg<Scalar>::bytes(extents) +
                               aggregation::Multigrid<Scalar>::bytes(extents));
   }
   return most + format_bytes<Scalar>(extents, options.format) +
