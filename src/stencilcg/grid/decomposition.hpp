@@ -24,6 +24,10 @@ class Decomposition {
   /// This rank's columns, by their indices in the whole grid.
   [[nodiscard]] const Patch& part() const { return part_; }
   [[nodiscard]] const Patch& part(int rank) const { return (*parts_)[rank]; }
+  /// The same answer on every rank.
+  [[nodiscard]] bool divided_like(const Decomposition& other) const {
+    return parts_ == other.parts_ || *parts_ == *other.parts_;
+  }
   /// The part and the columns next to it.
   [[nodiscard]] Patch surroundings() const { return part_.grown(plane()); }
   [[nodiscard]] Extents local() const { return {part_.i.size(), part_.j.size(), whole_.zdim}; }

@@ -48,7 +48,7 @@ class Grid : public Decomposition {
 /// `given`.
 inline void require_same(const Grid& expected, const Grid& given, const char* what) {
   require_same(expected.whole(), given.whole(), what);
-  if (expected.part() != given.part()) {
+  if (!expected.divided_like(given)) {
     throw InputError(std::string(what) + " is divided among the ranks in another way");
   }
 }

@@ -119,20 +119,27 @@ Estimate least_over_modes(const ExecutionSpace& space, const ColumnStencil<Scala
   return least;
 }
 
+template <class Scalar>
+ColumnStencil<Scalar> symmetric_free_operator(const ExecutionSpace& space,
+                                              const ColumnStencil<Scalar>& a) {
+  ColumnStencil<Scalar> free = free_operator(space, a).a;
+  if (const auto asymmetry = find_asymmetry(space, free)) {
+    throw InputError("the spectrum needs a symmetric operator, but " + *asymmetry);
+  }
+  return free;
+}
+
 }  // namespace
 
 template <class Scalar>
 void require_spectrum(const ExecutionSpace& space, const ColumnStencil<Scalar>& a) {
-  if (const auto asymmetry = find_asymmetry(space, free_operator(space, a).a)) {
-    throw InputError("the spectrum needs a symmetric operator, but " + *asymmetry);
-  }
+  symmetric_free_operator(space, a);
 }
 
 template <class Scalar>
 Spectrum extreme_eigenvalues(const ExecutionSpace& space, const ColumnStencil<Scalar>& a) {
   const ProfilingRegion region("stencilcg::extreme_eigenvalues");
-  require_spectrum(space, a);
-  const ColumnStencil<Scalar> free = free_operator(space, a).a;
+  const ColumnStencil<Scalar> free = symmetric_free_operator(space, a);
   const Estimate low = least_over_modes(space, free, 1);
   const Estimate high = least_over_modes(space, free, -1);
   const double min = low.value;

@@ -19,7 +19,7 @@ enum class Preconditioner : std::uint8_t {
   jacobi,
   modal,      ///< a sine transform along k, and a 2-D solve for each mode
   multigrid,  ///< a V-cycle in three dimensions, which allows any fixed cells
-  fourier,    ///< direct, by sine transforms: for one stencil in all columns, on one rank
+  fourier,    ///< direct, by sine transforms: for one stencil in all columns
 };
 
 enum class Control : std::uint8_t {
