@@ -19,6 +19,7 @@ def environment(threads: int, libraries: Path | None = None) -> dict[str, str]:
     """Ours, with that many threads. `libraries` and its lib folder are searched first."""
     # Shared memory is Open MPI's fastest transport in one machine; naming it spares the search.
     defaults = {"OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader"}
+    defaults["OMPI_MCA_btl_vader_eager_limit"] = "32768"  # as stencilcg sets for itself
     defaults["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # or JAX takes most of the GPU
     variables = defaults | dict(os.environ)
     variables |= {"OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": str(threads)}

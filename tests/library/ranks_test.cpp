@@ -84,6 +84,15 @@ TEST(Ranks, TakeTheCallersOwnPartsIfTheyCoverTheGrid) {
   EXPECT_THROW(Decomposition({3, size * size, 2}, world(), {{1, 4}, uneven.j}), InputError);
 }
 
+TEST(Ranks, AllTellDivisionsApartThatDifferOnTwo) {
+  const Index rank = world().rank();
+  const Index size = world().size();
+  const auto with_column = [&](Index j) { return Decomposition({1, size, 2}, world(), {{0, 1}, {j, j + 1}}); };
+  const Index swapped = size > 1 && rank < 2 ? 1 - rank : rank;
+  EXPECT_TRUE(with_column(rank).divided_like(with_column(rank)));
+  EXPECT_EQ(with_column(rank).divided_like(with_column(swapped)), size == 1);
+}
+
 TEST(Ranks, HalveOneAxisAtATimeAsOneDoes) {
   for (const Slots& slots :
        {Slots{-99, -99, -1, -1, 0, 0, 200}, Slots{-1, -1, -99, -99, 0, 0, 200}}) {

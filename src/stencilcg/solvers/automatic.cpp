@@ -29,7 +29,7 @@ double cg_cost(const Extents& extents, double eigenvalue, double digits) {
 }
 
 double multigrid_cost(const Extents& extents, double digits) {
-  return 650 * launch + static_cast<double>(extents.cells()) * (15 + 3 * digits);
+  return (on_gpu ? 250 : 650) * launch + static_cast<double>(extents.cells()) * (15 + 3 * digits);
 }
 
 double modal_cost(const Extents& extents, double digits) {
