@@ -169,6 +169,15 @@ TEST(Fixed, MultigridNeedsFewIterationsAtAnySizeSpacingOrScale) {
   }
 }
 
+// The squares of the last residuals lie below the range of a float.
+TEST(Fixed, MultigridSolvesForATinyRightHandSideToRoundingLevel) {
+  const Extents grid{9, 8, 7};
+  const Problem problem{uniform(grid), scaled(random_values(grid.cells(), 1), 0x1p-31)};
+  const Outcome outcome = solve(problem, {multigrid_f64, 0});
+  EXPECT_EQ(outcome.status, Status::stagnated);
+  EXPECT_LE(relative_residual(problem, outcome.x), 1e-14);
+}
+
 // Two fixed layers leave a box, whose eigenvalues are known.
 TEST(Fixed, SpectrumIsThatOfTheFreeCells) {
   const Problem problem =

@@ -87,7 +87,9 @@ TEST(Ranks, TakeTheCallersOwnPartsIfTheyCoverTheGrid) {
 TEST(Ranks, AllTellDivisionsApartThatDifferOnTwo) {
   const Index rank = world().rank();
   const Index size = world().size();
-  const auto with_column = [&](Index j) { return Decomposition({1, size, 2}, world(), {{0, 1}, {j, j + 1}}); };
+  const auto with_column = [&](Index j) {
+    return Decomposition({1, size, 2}, world(), {{0, 1}, {j, j + 1}});
+  };
   const Index swapped = size > 1 && rank < 2 ? 1 - rank : rank;
   EXPECT_TRUE(with_column(rank).divided_like(with_column(rank)));
   EXPECT_EQ(with_column(rank).divided_like(with_column(swapped)), size == 1);

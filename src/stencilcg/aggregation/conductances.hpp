@@ -44,7 +44,7 @@ struct FineConductances {
   double scale;
   Global<const float> freedom;
 
-  /// Whether a box of cells has the same as the box of this `depth` below it, as most have.
+  /// Whether a box of cells has the same conductances as the box of this `depth` below it.
   [[nodiscard]] STENCILCG_INLINE bool repeats(const Interval (&box)[3], Index depth) const {
     bool same = box[2].size() == depth;
     for (Index i = box[0].begin; i < box[0].end; ++i) {

@@ -19,6 +19,9 @@ class MultigridCg final : public StepwiseIteration<Scalar> {
   MultigridCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
               std::shared_ptr<const Multigrid<Scalar>> multigrid);
 
+  [[nodiscard]] int max_exponent() const override {
+    return std::numeric_limits<float>::max_exponent;
+  }
   [[nodiscard]] IterationCost cost() const override {
     return {105, 4 * sizeof(Scalar) + 24 * sizeof(float)};
   }

@@ -1,6 +1,7 @@
 #include "stencilcg/aggregation/small_levels.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "stencilcg/aggregation/cycle_steps.hpp"
 
@@ -19,6 +20,7 @@ struct SmallLevel {
   AddParent<CoarseMatrix> interpolation{};
 };
 
+static_assert(std::is_trivially_copyable_v<SmallLevel>);
 constexpr std::size_t level_words = sizeof(SmallLevel) / sizeof(Index);
 
 struct SmallCycle {
@@ -28,8 +30,9 @@ struct SmallCycle {
   KOKKOS_FUNCTION void operator()(const Team& team) const {
     // One copy into scratch spares each step a wait for memory.
     auto* const copy = static_cast<Index*>(team.team_shmem().get_shmem(count * sizeof(SmallLevel)));
-    for (unsigned n = team.team_rank(); n < count * level_words; n += small_team_size)
-      copy[n] = words[n];
+    for (unsigned n = team.team_rank(); n < count * level_words; n += small_team_size) {
+      std::memcpy(copy + n, words + n, sizeof(Index));
+    }
     team.team_barrier();
     const auto* const levels = reinterpret_cast<const SmallLevel*>(copy);
 

@@ -17,7 +17,7 @@ class Field {
 
   /// Allocates a field of zeros.
   Field(const ExecutionSpace& space, const std::string& label, const Grid& grid);
-  /// A field in bytes() of memory that another object owns, aligned to 128 bytes.
+  /// A field in bytes() of memory that another object owns, aligned for packs.
   Field(const Grid& grid, Scalar* storage);
 
   /// The memory that a part of these extents takes.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "stencilcg/grid/vector_operations.hpp"
 #include "stencilcg/solvers/result.hpp"
 
@@ -46,6 +48,11 @@ class Iteration {
 
   /// The power of two to which the caller scales the values of r.
   [[nodiscard]] virtual double residual_size() const { return 1; }
+
+  /// That of the narrowest type in which the method computes.
+  [[nodiscard]] virtual int max_exponent() const {
+    return std::numeric_limits<Scalar>::max_exponent;
+  }
 
   /// False for a direct method with no residual of its own, for which the true one is recorded.
   [[nodiscard]] virtual bool records() const { return true; }

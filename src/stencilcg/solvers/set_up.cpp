@@ -73,7 +73,7 @@ void require_solvable(const ExecutionSpace& space, const FreeOperator<Scalar>& s
   }
 }
 
-/// Null for one that is not a fixed matrix.
+/// Null for none, and for modal and fourier, which are iterations of their own.
 template <class Scalar>
 std::shared_ptr<const LinearOperator<Scalar>> make_preconditioner(const ExecutionSpace& space,
                                                                   const ColumnStencil<Scalar>& a,

@@ -38,7 +38,7 @@ Status Solver<Scalar>::correct(const ExecutionSpace& space, const Field<Scalar>&
   Iteration<Scalar>& iteration = *parts_.iteration;
   double scale = unit_scale(residual_norm, iteration.residual_size(), a_.grid().whole());
   // A scale this near to 1 does little for the range, and so is not worth a pass.
-  constexpr int slight = std::numeric_limits<Scalar>::max_exponent / 32;
+  const int slight = iteration.max_exponent() / 32;
   if (residual_stored && std::abs(std::ilogb(scale)) <= slight) {
     scale = 1;
   } else {
