@@ -1,8 +1,12 @@
 #pragma once
 
-// The two halves of a chained sweep's kernel, each as the kernel of a plain sweep.
+// The two halves of a chained sweep's kernel, each as the kernel of a plain sweep, and the order in
+// which such kernels run.
+
+#include <tuple>
 
 #include "stencilcg/grid/backend.hpp"
+#include "stencilcg/grid/extents.hpp"
 
 namespace stencilcg::detail {
 
@@ -23,5 +27,24 @@ struct MeasureStage : Kernel {
     this->measure(site, column, site.around(this->target), this->fixed_word(site), sums);
   }
 };
+
+/// Calls `function` with each kernel of each of `count` tuples in turn, until it returns false.
+template <class KernelsOf, class Function>
+void for_each_kernel(Index count, const KernelsOf& kernels_of, const Function& function) {
+  for (Index n = 0; n < count; ++n) {
+    if (!std::apply([&](auto... kernels) { return (function(kernels) && ...); }, kernels_of(n)))
+      return;
+  }
+}
+
+/// The same, after each kernel's begin() and until that returns false.
+template <class KernelsOf, class Function>
+void for_each_begun(Index count, const KernelsOf& kernels_of, const Function& function) {
+  for_each_kernel(count, kernels_of, [&](auto& kernel) {
+    if (!kernel.begin()) return false;
+    function(kernel);
+    return true;
+  });
+}
 
 }  // namespace stencilcg::detail

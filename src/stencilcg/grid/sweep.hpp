@@ -13,10 +13,10 @@
 // Totals of the sums over all ranks. It waits for them, unless there are none. stencil_sweep does
 // the same for a kernel that reads the neighbours of `field`, and fills its ghosts meanwhile.
 //
-// chained_sweeps(space, label, field, count, kernel_of) runs kernel_of(0), kernel_of(1) and so on.
-// Each makes a field from the neighbourhoods of another, and visits the new field's neighbourhoods
-// while they are still in cache. The first source's ghosts must be filled. In place of
-// operator(), such a kernel has:
+// chained_sweeps(space, label, field, count, kernels_of) runs the tuples of kernels kernels_of(0),
+// kernels_of(1) and so on. Each makes a field from the neighbourhoods of another, and visits the
+// new field's neighbourhoods while they are still in cache. The first source's ghosts must be
+// filled. In place of operator(), such a kernel has:
 //
 //     const Real* source;  Real* target;  const Column* columns;
 //     bool begin();                        // on each thread's copy; false skips the sweep
@@ -120,19 +120,18 @@ Totals<Kernel::sum_count> stencil_sweep(const ExecutionSpace& space, const char*
   return detail::sum_over(grid.ranks(), totals);
 }
 
-template <class Scalar, class KernelOf>
+template <class Scalar, class KernelsOf>
 void chained_sweeps(const ExecutionSpace& space, const char* label, const Field<Scalar>& field,
-                    Index count, const KernelOf& kernel_of) {
+                    Index count, const KernelsOf& kernels_of) {
   with_lanes<max_lanes<Scalar>>(field.layout().lanes, [&](auto lanes) {
     constexpr int lane_count = decltype(lanes)::value;
     if (field.grid().ranks().alone()) {
-      return detail::run_chained_sweeps<lane_count>(space, label, field.layout(), count, kernel_of);
+      return detail::run_chained_sweeps<lane_count>(space, label, field.layout(), count,
+                                                    kernels_of);
     }
-    for (Index n = 0; n < count; ++n) {
-      auto kernel = kernel_of(n);
-      if (!kernel.begin()) return;
+    detail::for_each_begun(count, kernels_of, [&](const auto& kernel) {
       detail::chained_sweep_with_halo<lane_count>(space, label, field, kernel);
-    }
+    });
   });
 }
 

@@ -21,9 +21,9 @@ FusedBicgstab<Scalar>::FusedBicgstab(const ExecutionSpace& space, const ColumnSt
   }
 }
 
-/// Step 0 is only a second half, which makes r and p from s.
+/// The two halves of a step.
 template <class Scalar>
-void FusedBicgstab<Scalar>::queue_step(const ExecutionSpace& space, Index step) {
+auto FusedBicgstab<Scalar>::halves(Index step) {
   // With its factors at zero, step 0 must not meet what an earlier run left, perhaps not finite.
   const Scalar* const r = step == 0 ? s_.data() : r_[step % copies].data();
   const Scalar* const p = step == 0 ? s_.data() : p_[step % copies].data();
@@ -35,15 +35,12 @@ void FusedBicgstab<Scalar>::queue_step(const ExecutionSpace& space, Index step) 
         jacobi_,        run_.for_kernels(),
         totals};
   };
-  chained_sweeps(space, "stencilcg::bicgstab::first_half", e_, step == 0 ? 0 : 1, [&](Index /*n*/) {
-    return BicgstabFirstHalf<Scalar>{half(p, s_.data(), run_.template room_for_totals<4>())};
-  });
   const Index next = (step + 1) % copies;
-  chained_sweeps(space, "stencilcg::bicgstab::second_half", e_, 1, [&](Index /*n*/) {
-    return BicgstabSecondHalf<Scalar>{
-        half(s_.data(), p_[next].data(), run_.template room_for_totals<3>()), p, r_[next].data(),
-        e_.data()};
-  });
+  return std::tuple(
+      BicgstabFirstHalf<Scalar>{half(p, s_.data(), run_.template room_for_totals<4>())},
+      BicgstabSecondHalf<Scalar>{
+          half(s_.data(), p_[next].data(), run_.template room_for_totals<3>()), p, r_[next].data(),
+          e_.data()});
 }
 
 template <class Scalar>
@@ -53,7 +50,14 @@ Status FusedBicgstab<Scalar>::run(const ExecutionSpace& space, const Goal& goal,
   if (jacobi_) Jacobi<Scalar>(a_, 1 / scale_).apply(space, s_, s_);
   s_.exchange_halo(space);
   const Status status = run_.run(space, goal, [&](Index first, Index count) {
-    for (Index step = first; step < first + count; ++step) queue_step(space, step);
+    constexpr const char* label = "stencilcg::bicgstab::step";
+    if (first == 0) {
+      // Step 0 is only a second half, which makes r and p from s.
+      chained_sweeps(space, label, e_, 1,
+                     [&](Index /*n*/) { return std::tuple(std::get<1>(halves(0))); });
+      ++first, --count;
+    }
+    chained_sweeps(space, label, e_, count, [&](Index n) { return halves(first + n); });
   });
   if (status != Status::breakdown) axpby(space, weight, e_, 1, x);
   return status;

@@ -22,7 +22,7 @@ class FusedBicgstab final : public Iteration<Scalar> {
   [[nodiscard]] IterationCost cost() const override;
 
  private:
-  void queue_step(const ExecutionSpace& space, Index step);
+  auto halves(Index step);
 
   ColumnStencil<Scalar> a_;
   bool jacobi_;

@@ -3,9 +3,9 @@
 // One BiCGStab iteration as two chained sweeps. All vectors are kept multiplied by M^-1, and
 // neither v = M^-1 A p nor t = M^-1 A s is stored. With h the shadow residual:
 //
-//   first half:   s = r - alpha v                       then, from cache, summing h.t, t.s, t.t,
-//   s.s second half:  e <- e + alpha p + omega s
-//                 new r = s - omega t                   summing rho = h.r and r.r
+//   first half:   s = r - alpha v                         then, from cache, h.t, t.s, t.t and s.s
+//   second half:  e <- e + alpha p + omega s
+//                 new r = s - omega t                     summing rho = h.r and r.r
 //                 new p = new r + beta p - gamma (r - s)  then, from cache, summing h.v
 //
 // That moves twelve words a cell. gamma (r - s) is the textbook's beta omega v. As in fused CG,

@@ -31,14 +31,14 @@ void FusedCg<Scalar>::queue_steps(const ExecutionSpace& space, Index first, Inde
   using Step = FusedCgStep<Scalar, WithJacobi, Masked>;
   chained_sweeps(space, "stencilcg::cg::step", e_, count, [&](Index n) {
     const Index step = first + n;
-    return Step{{a_},
-                direction(step - 1).data(),
-                direction(std::max<Index>(step - 2, -1)).data(),
-                direction(step).data(),
-                step > 0 && step % 2 == 0 ? e_.data() : nullptr,
-                static_cast<Scalar>(scale_),
-                run_.for_kernels(),
-                run_.template room_for_totals<Step::sum_count>()};
+    return std::tuple(Step{{a_},
+                           direction(step - 1).data(),
+                           direction(std::max<Index>(step - 2, -1)).data(),
+                           direction(step).data(),
+                           step > 0 && step % 2 == 0 ? e_.data() : nullptr,
+                           static_cast<Scalar>(scale_),
+                           run_.for_kernels(),
+                           run_.template room_for_totals<Step::sum_count>()});
   });
 }
 

@@ -101,11 +101,10 @@ void claim_rim(const Layout& layout, const Patch& block, const Patch& core, Scal
 inline constexpr Index max_team_size = 64;
 
 /// Runs all the sweeps in one team, whose barriers cost less than starting a kernel for each pass.
-template <int Lanes, class KernelOf>
+template <int Lanes, class KernelsOf>
 void run_in_one_team(const ExecutionSpace& space, const char* label, const Layout& layout,
-                     const Blocks& blocks, Index count, const KernelOf& kernel_of) {
-  using StepTotals = Totals<decltype(kernel_of(0))::sum_count>;
-  struct alignas(cache_line_bytes) Partial : StepTotals {};
+                     const Blocks& blocks, Index count, const KernelsOf& kernels_of) {
+  struct alignas(cache_line_bytes) Partial : Totals<cache_line_bytes / sizeof(double)> {};
   std::array<Partial, max_team_size> partials;
   const auto threads = static_cast<int>(blocks.count());
   SpinBarrier barrier(threads);
@@ -113,20 +112,19 @@ void run_in_one_team(const ExecutionSpace& space, const char* label, const Layou
   Kokkos::parallel_for(label, one_team, [&](const Team& team) {
     const Patch block = blocks[team.team_rank()];
     const Patch core = block.core(Patch::whole(layout.extents));
-    for (Index n = 0; n < count; ++n) {
-      auto kernel = kernel_of(n);
-      if (!kernel.begin()) return;
+    for_each_begun(count, kernels_of, [&](const auto& kernel) {
       claim_rim(layout, block, core, kernel.target);
       auto totals = update_block<Lanes, false>(layout, block, core, kernel);
       barrier.arrive_and_wait([] {});
       totals += measure_rim<Lanes>(layout, block, core, kernel);
-      partials[team.team_rank()] = {totals};
+      static_assert(sizeof totals <= sizeof(Partial));
+      std::ranges::copy(totals.values, partials[team.team_rank()].values);
       barrier.arrive_and_wait([&] {
-        StepTotals sum;
+        decltype(totals) sum;
         for (int thread = 0; thread < threads; ++thread) sum += partials[thread];
         kernel.finish(sum);
       });
-    }
+    });
   });
 }
 
@@ -150,20 +148,18 @@ auto update_and_measure(const ExecutionSpace& space, const char* label, const La
   return totals;
 }
 
-template <int Lanes, class KernelOf>
+template <int Lanes, class KernelsOf>
 void run_chained_sweeps(const ExecutionSpace& space, const char* label, const Layout& layout,
-                        Index count, const KernelOf& kernel_of) {
+                        Index count, const KernelsOf& kernels_of) {
   const Patch all = Patch::whole(layout.extents);
   const Index cells = layout.extents.cells();
   const Blocks blocks(space, all, layout.extents.zdim);
   if (cells <= max_cached_cells && blocks.count() <= max_team_size) {
-    return run_in_one_team<Lanes>(space, label, layout, blocks, count, kernel_of);
+    return run_in_one_team<Lanes>(space, label, layout, blocks, count, kernels_of);
   }
-  for (Index n = 0; n < count; ++n) {
-    auto kernel = kernel_of(n);
-    if (!kernel.begin()) return;
+  for_each_begun(count, kernels_of, [&](const auto& kernel) {
     kernel.finish(update_and_measure<Lanes>(space, label, layout, all, cells, kernel));
-  }
+  });
 }
 
 }  // namespace stencilcg::detail

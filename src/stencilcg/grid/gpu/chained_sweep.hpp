@@ -5,6 +5,7 @@
 
 #include "stencilcg/grid/gpu/march.hpp"
 #include "stencilcg/grid/gpu/sweep.hpp"
+#include "stencilcg/grid/stages.hpp"
 
 namespace stencilcg::detail {
 
@@ -91,13 +92,13 @@ auto update_and_measure(const ExecutionSpace& space, const char* label, const La
   return totals;
 }
 
-template <int Lanes, class KernelOf>
+template <int Lanes, class KernelsOf>
 void run_chained_sweeps(const ExecutionSpace& space, const char* label, const Layout& layout,
-                        Index count, const KernelOf& kernel_of) {
-  for (Index n = 0; n < count; ++n) {
-    run_chained_sweep<Lanes>(space, label, layout, Patch::whole(layout.extents), false,
-                             kernel_of(n));
-  }
+                        Index count, const KernelsOf& kernels_of) {
+  for_each_kernel(count, kernels_of, [&](const auto& kernel) {
+    run_chained_sweep<Lanes>(space, label, layout, Patch::whole(layout.extents), false, kernel);
+    return true;
+  });
 }
 
 }  // namespace stencilcg::detail
