@@ -17,7 +17,8 @@ class FieldBlock {
   }
 
   FieldBlock(const ExecutionSpace& space, const char* label, Index all_room)
-      : storage_(allocate<decltype(storage_)>(label, all_room)), next_(storage_.data()) {
+      : storage_(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label)), all_room),
+        next_(storage_.data()) {
     if (on_gpu) set_zero(space, next_, all_room);
   }
 
@@ -25,7 +26,10 @@ class FieldBlock {
   Field<float> take(const ExecutionSpace& space, const Grid& grid) {
     Field<float> field(grid, std::exchange(next_, next_ + room(grid.local())));
     // Each of a CPU's threads must first touch its own part of every field.
-    if (!on_gpu) field.set_zero(space);
+    if (!on_gpu) {
+      advise_huge_pages(field.data(), field.layout().size() * sizeof(float));
+      field.set_zero(space);
+    }
     return field;
   }
 

@@ -8,9 +8,8 @@
 namespace stencilcg::aggregation {
 namespace {
 
-constexpr Index max_small_cells = on_gpu ? 512 : 64;
-static_assert(max_small_cells <= CoarseLevel::max_repeated_cells);
-constexpr int small_team_size = on_gpu ? 512 : 1;
+constexpr Index max_small_cells = on_gpu ? CoarseLevel::max_repeated_cells : 64;
+constexpr int small_team_size = on_gpu ? 1024 : 1;
 
 struct SmallLevel {
   Layout layout;

@@ -22,7 +22,9 @@ struct Product : StencilKernel<Scalar, Scalar, 0> {
 
   template <class Site, class Column, class Sums>
   STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& /*sums*/) const {
-    const auto values = this->product(site, column, site.around(x));
+    // In this order, nvcc issues all loads before it waits for any.
+    const std::uint32_t word = this->fixed_word(site);
+    const auto values = this->product(site, column, site.around(x), word);
     if (on_gpu || !past_caches) return site.store(y, values);
     if constexpr (!on_gpu) {
       constexpr Index ahead = 2048 / sizeof(Scalar);

@@ -58,43 +58,21 @@ struct MaskedRows {
   STENCILCG_INLINE void add_batch(int first, int end, Result& total) const {
     Result terms[batch];
     for (int n = 0; n < batch; ++n) terms[n] = term(n < end - first ? first + n : first);
-    for (int n = 0; n < batch && n < end - first; ++n) total = algebra.add(total, terms[n]);
-  }
-};
-
-template <class Rows>
-struct ThreadPerRow {
-  /// A GPU's thread looks at several rows at once, or it would spend its life waiting for one mark.
-  static constexpr int share = on_gpu ? 4 : 1;
-
-  Rows rows;
-
-  [[nodiscard]] Index threads() const {
-    return divide_up(rows.count, share * masked_team_size) * masked_team_size;
-  }
-
-  KOKKOS_FUNCTION void operator()(Index thread) const {
-    const Index first = thread + thread / masked_team_size * (share - 1) * masked_team_size;
-    unsigned selected = 0;
-    for (int n = 0; n < share; ++n) {
-      const Index row = first + n * masked_team_size;
-      selected |= (rows.selected(static_cast<int>(row < rows.count ? row : 0)) ? 1U : 0U) << n;
-    }
-    for (Index row = first; row < rows.count && row < first + share * masked_team_size;
-         row += masked_team_size, selected /= 2) {
-      rows.r[row] = selected % 2 != 0 ? rows.sum(static_cast<int>(row)) : rows.algebra.initial;
+    for (int n = 0; n < batch; ++n) {
+      // A branch here would make nvcc put off the term's loads until it is taken.
+      const Result more = algebra.add(total, terms[n]);
+      total = n == 0 || n < end - first ? more : total;
     }
   }
 };
 
 template <class Rows>
 void run_thread_per_row(const ExecutionSpace& space, const Rows& rows) {
-  const ThreadPerRow<Rows> kernel{rows};
-  // Aiming for more threads, nvcc would load a row in pieces, between which it leaves the cache.
-  using Policy =
-      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<256, 4>>;
-  Kokkos::parallel_for("stencilcg::masked::thread_per_row", Policy(space, 0, kernel.threads()),
-                       kernel);
+  Kokkos::parallel_for(
+      "stencilcg::masked::thread_per_row", RangePolicy(space, 0, rows.count),
+      KOKKOS_LAMBDA(int row) {
+        rows.r[row] = rows.selected(row) ? rows.sum(row) : rows.algebra.initial;
+      });
 }
 
 /// A Kokkos reducer for the lanes' sums. These start empty, since the initial value need not be an
@@ -194,7 +172,10 @@ void run_lanes_per_row(const ExecutionSpace& space, const Rows& rows, Index mean
 /// whole matrix, it needs no allocation, no second launch and no count on the host.
 template <class Rows>
 struct Compaction {
-  static constexpr int list_bytes = compacted_rows * sizeof(int);
+  struct List {
+    int count;
+    int rows[compacted_rows];
+  };
 
   Rows operands;
 
@@ -203,45 +184,49 @@ struct Compaction {
     const Rows rows = operands;
     const int first = team.league_rank() * compacted_rows;
     const int size = at_most_to(compacted_rows, first, rows.count);
-    int* const list = static_cast<int*>(team.team_shmem().get_shmem(int{list_bytes}));
-    for (int n = team.team_rank(); n < size; n += masked_team_size) {
-      rows.r[first + n] = rows.algebra.initial;
+    auto& list = *static_cast<List*>(team.team_shmem().get_shmem(sizeof(List)));
+    if (team.team_rank() == 0) list.count = 0;
+
+    constexpr int share = compacted_rows / masked_team_size;
+    const int begin = team.team_rank() * share;
+    int own = 0;
+    const auto count = [&](int end) {
+      for (int n = 0; n < end; ++n) own += rows.selected(first + begin + n) ? 1 : 0;
+    };
+    // A constant length lets all loads go at once.
+    size == compacted_rows ? count(share) : count(at_most_to(share, begin, size));
+    if (masked_team_size > 1 || own < size) {
+      for (int n = team.team_rank(); n < size; n += masked_team_size) {
+        rows.r[first + n] = rows.algebra.initial;
+      }
     }
-    const int listed = compact(team, rows, first, size, list);
     if constexpr (masked_team_size > 1) team.team_barrier();
-    for (int n = team.team_rank(); n < listed; n += masked_team_size) {
-      rows.r[list[n]] = rows.sum(list[n]);
+    if (own > 0) append(rows, first + begin, own, list);
+    if constexpr (masked_team_size > 1) team.team_barrier();
+    for (int n = team.team_rank(), listed = list.count; n < listed; n += masked_team_size) {
+      rows.r[list.rows[n]] = rows.sum(list.rows[n]);
     }
   }
 
-  /// Lists the selected among `size` rows from `first` in ascending order, and returns their count.
-  STENCILCG_INLINE static int compact(const Team& team, const Rows& rows, int first, int size,
-                                      int* list) {
-    constexpr int share = compacted_rows / masked_team_size;
-    const int begin = team.team_rank() * share;
-    const int end = begin + at_most_to(share, begin, size);
-    int own = 0;
-    for (int n = begin; n < end; ++n) own += rows.selected(first + n) ? 1 : 0;
-
-    int at = 0;
-    if constexpr (masked_team_size > 1) at = team.team_scan(own);
-    int total = at + own;
+  /// Lists the next `count` selected rows. Threads append in any order, which changes no result and
+  /// is quicker than a scan.
+  STENCILCG_INLINE static void append(const Rows& rows, int first, int count, List& list) {
+    int at = Kokkos::atomic_fetch_add(&list.count, count);
     // Each row is written, and the next overwrites one that is not selected: there is no branch for
     // a scattered mask to defeat.
-    for (int row = first + begin; at < total; ++row) {
-      list[at] = row;
+    for (int row = first, end = at + count; at < end; ++row) {
+      list.rows[at] = row;
       at += rows.selected(row) ? 1 : 0;
     }
-    if constexpr (masked_team_size > 1) team.team_broadcast(total, masked_team_size - 1);
-    return total;
   }
 };
 
 template <class Rows>
 void run_compaction(const ExecutionSpace& space, const Rows& rows) {
-  Kokkos::TeamPolicy<ExecutionSpace> teams(
+  // With more teams at once, a GPU's rows leave its cache before all their entries are read.
+  Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<masked_team_size, 5>> teams(
       space, static_cast<int>(divide_up(rows.count, compacted_rows)), masked_team_size);
-  teams.set_scratch_size(0, Kokkos::PerTeam(Compaction<Rows>::list_bytes));
+  teams.set_scratch_size(0, Kokkos::PerTeam(sizeof(typename Compaction<Rows>::List)));
   Kokkos::parallel_for("stencilcg::masked::compaction", teams, Compaction<Rows>{rows});
 }
 
