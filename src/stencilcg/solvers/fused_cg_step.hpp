@@ -89,9 +89,6 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
   STENCILCG_INLINE Values update(const Site& site, const Column& column, const Star<Values>& p,
                                  const Fetched<Values>& old, std::uint32_t word, bool owned,
                                  Sums& sums) const {
-    if (owned && e != nullptr) {
-      site.store(e, old.e + scale * (previous_alpha * old.q + alpha * p.centre));
-    }
     const Values u =
         (WithJacobi ? column.inverse_centre : scale) * this->product(site, column, p, word);
     const Values z = (p.centre - previous_beta * old.q) - alpha * u;
@@ -99,6 +96,10 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
       const Values r = WithJacobi ? (scale * column.stencil.centre) * z : z;
       sums.add(rho, r * z);
       if constexpr (WithJacobi) sums.add(r_r, r * r);
+    }
+    // After the product, whose loads would otherwise wait in registers for this store.
+    if (owned && e != nullptr) {
+      site.store(e, old.e + scale * (previous_alpha * old.q + alpha * p.centre));
     }
     return z + beta * p.centre;
   }
