@@ -133,7 +133,17 @@ inline void prefetch_pack(const void* address) {
 
 template <class To, class AnyPack, int... Lane>
 STENCILCG_INLINE auto convert(const AnyPack& pack, std::integer_sequence<int, Lane...> /*lanes*/) {
-  return Pack<To, sizeof...(Lane)>{static_cast<To>(pack[Lane])...};
+  constexpr int lanes = sizeof...(Lane);
+  if constexpr (std::is_class_v<AnyPack> || sizeof(To) < sizeof(LaneOf<AnyPack>)) {
+    return Pack<To, lanes>{static_cast<To>(pack[Lane])...};
+  } else {
+#ifndef STENCILCG_GPU
+    // GCC widens a pack half by half, so this makes it the first half of a longer one.
+    const auto longer = __builtin_convertvector(
+        __builtin_shufflevector(pack, pack, Lane..., (0 * Lane - 1)...), Pack<To, 2 * lanes>);
+    return __builtin_shufflevector(longer, longer, Lane...);
+#endif
+  }
 }
 
 template <class To, class AnyPack>
