@@ -86,8 +86,13 @@ Field<Scalar> load_field(const ExecutionSpace& space, const std::string& label,
     order = opened->prefer_stored_order();
   });
   Field<Scalar> field(space, label, grid);
-  const auto* constant = std::get_if<double>(&spec.source);
-  if (constant != nullptr && *constant == 0) return field;
+  if (std::holds_alternative<double>(spec.source)) {
+    Scalar value = 0;
+    opened.value().read(0, {&value, 1});
+    opened.value().require_no_underflow(grid.ranks());
+    if (value != 0) fill(space, value, field);
+    return field;
+  }
   ThreadedReader<Scalar> reader(opened.value());
   const auto source = [&](Index first, std::span<Scalar> values) { reader.read(first, values); };
   upload(space, source, field, order);

@@ -61,6 +61,16 @@ TYPED_TEST(Kernels, DotAndNorm) {
   });
 }
 
+// The norm would see any padding that was filled too.
+TYPED_TEST(Kernels, Fill) {
+  this->for_each_sample([](Sample<TypeParam>& s) {
+    const Values expected(s.grid.cells(), -3);
+    fill<TypeParam>(ExecutionSpace(), -3, s.x);
+    EXPECT_EQ(to_values(s.x), expected);
+    EXPECT_EQ(norm(ExecutionSpace(), s.x), length(expected));
+  });
+}
+
 TYPED_TEST(Kernels, Axpby) {
   this->for_each_sample([](Sample<TypeParam>& s) {
     axpby(ExecutionSpace(), 3, s.x, -0.5, s.y);

@@ -33,6 +33,7 @@ TEST_F(BadInput, InAFileNamesTheFileAndTheCause) {
 TEST_F(BadInput, IncludesWhatOverflowsSinglePrecision) {
   const std::string f32 = "solve deck.toml --set solver.precision=f32 ";
   expect_refusal(f32 + "--set problem.rhs=1e39", "overflows f32");
+  expect_refusal(f32 + "--set problem.x0=1e-60", "underflows f32");
   expect_refusal(f32 + "--set operator.conductivity=1e39", "f32");
   expect_refusal(f32 + "--set operator.conductivity=1e30 --set boundary.top=1e30", "overflows f32");
 }

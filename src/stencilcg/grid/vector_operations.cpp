@@ -31,7 +31,23 @@ struct Axpby : PointwiseKernel<double, 0> {
   }
 };
 
+template <class Scalar>
+struct Fill : PointwiseKernel<Scalar, 0> {
+  Scalar value;
+  Scalar* x;
+
+  template <class Site, class Column, class Sums>
+  STENCILCG_INLINE void operator()(const Site& site, Column /*column*/, Sums& /*sums*/) const {
+    site.store(x, site.clip(value + typename Site::Values{}));
+  }
+};
+
 }  // namespace
+
+template <class Scalar>
+void fill(const ExecutionSpace& space, Scalar value, Field<Scalar>& x) {
+  sweep(space, "stencilcg::fill", x, Fill<Scalar>{{}, value, x.data()});
+}
 
 template <class Scalar>
 double dot(const ExecutionSpace& space, const Field<Scalar>& x, const Field<Scalar>& y) {
@@ -53,6 +69,8 @@ void axpby(const ExecutionSpace& space, double a, const Field<Scalar>& x, double
   sweep(space, "stencilcg::axpby", x, Axpby<Scalar>{{}, a, x.data(), b, y.data()});
 }
 
+template void fill(const ExecutionSpace&, float, Field<float>&);
+template void fill(const ExecutionSpace&, double, Field<double>&);
 template double dot(const ExecutionSpace&, const Field<float>&, const Field<float>&);
 template double dot(const ExecutionSpace&, const Field<double>&, const Field<double>&);
 template double norm(const ExecutionSpace&, const Field<float>&);

@@ -7,6 +7,9 @@
 namespace stencilcg {
 
 template <class Scalar>
+void fill(const ExecutionSpace& space, Scalar value, Field<Scalar>& x);
+
+template <class Scalar>
 double dot(const ExecutionSpace& space, const Field<Scalar>& x, const Field<Scalar>& y);
 
 /// The 2-norm, safe from overflow and underflow.
