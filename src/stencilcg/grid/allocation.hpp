@@ -12,6 +12,10 @@ namespace stencilcg {
 /// faster and spares the TLB in sweeps.
 void advise_huge_pages(void* data, std::size_t bytes);
 
+/// Lets each thread map its share of such memory in one call, at half the cost of a fault for each
+/// small page.
+void map_pages(const ExecutionSpace& space, void* data, std::size_t bytes);
+
 /// Allocates a large View and leaves it untouched, so that its first writer places its pages.
 template <class View, class... Sizes>
 View allocate(const std::string& label, Sizes... sizes) {
@@ -28,6 +32,7 @@ void set_zero(const ExecutionSpace& space, Scalar* values, Index count);
 template <class View, class... Sizes>
 View allocate_zeros(const ExecutionSpace& space, const std::string& label, Sizes... sizes) {
   auto view = allocate<View>(label, sizes...);
+  map_pages(space, view.data(), view.span() * sizeof(typename View::value_type));
   set_zero(space, view.data(), static_cast<Index>(view.span()));
   return view;
 }
