@@ -65,6 +65,20 @@ TEST(Ranks, SolveJumpAsOneDoes) {
   }
 }
 
+// With no coupling along k every mode needs multigrid, so each window has groups for several ranks.
+TEST(Ranks, DealOutTheSmallLevelsOfManyModes) {
+  const Extents grid{41, 70, 72};
+  const Problem problem{uniform(grid, {-1, -1, -1, -1, 0, 0, 4}), random_values(grid.cells(), 1)};
+  expect_as_alone(problem, {{false, Control::device, Preconditioner::modal}}, 0);
+}
+
+TEST(Ranks, AllLearnOfAPivotThatOneFindsWrong) {
+  // The least eigenvalue is the centre less 3.99411.
+  const Problem problem{uniform({60, 55, 1}, {-1, -1, -1, -1, 0, 0, 3.993})};
+  EXPECT_EQ(solve(problem, {{false, Control::device, Preconditioner::modal}}).status,
+            Status::indefinite);
+}
+
 TEST(Ranks, SolveUniformOperatorsDirectly) {
   for (const Extents grid :
        {Extents{31, 17, 13}, {1, 1, 50}, {3, 40, 2}, {9, 8, 70}, {2, 3, 700}}) {

@@ -117,6 +117,17 @@ struct Exchange::State {
   }
 };
 
+Exchange Exchange::of(const std::shared_ptr<Mailbox>& mailbox, std::span<const Delivery> sends,
+                      std::span<const Delivery> receives, Index column_bytes) {
+  ColumnList sent;
+  ColumnList received;
+  for (const auto& [rank, patch] : sends) sent.add(rank, patch, {});
+  for (const auto& [rank, patch] : receives) received.add(rank, patch, {});
+  Exchange exchange;
+  exchange.state_ = std::make_shared<State>(mailbox, false, sent, received, column_bytes);
+  return exchange;
+}
+
 Exchange Exchange::of_halo(const std::shared_ptr<Mailbox>& mailbox, const Owners& owned,
                            const Patch& plane, const Halo& halo, Index column_bytes) {
   const Communicator& ranks = mailbox->ranks;

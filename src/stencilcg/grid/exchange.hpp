@@ -36,6 +36,12 @@ struct Halo {
   std::function<bool(Index i, Index j)> only{};  ///< if set, picks some of them
 };
 
+/// Columns for or from another rank.
+struct Delivery {
+  int rank;
+  Patch patch;
+};
+
 /// Copies columns from the ranks that own them to those that need them. Ranks take part together,
 /// in one exchange at a time. A default one, and any of a rank alone, does nothing.
 class Exchange {
@@ -45,6 +51,8 @@ class Exchange {
 
   Exchange() = default;
   /// `column_bytes` is the most that one column will have, in all its layers.
+  static Exchange of(const std::shared_ptr<Mailbox>& mailbox, std::span<const Delivery> sends,
+                     std::span<const Delivery> receives, Index column_bytes);
   static Exchange of_halo(const std::shared_ptr<Mailbox>& mailbox, const Owners& owned,
                           const Patch& plane, const Halo& halo, Index column_bytes);
   /// Gives every rank all columns, which must take less than 2 GiB.

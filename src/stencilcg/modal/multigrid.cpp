@@ -1,5 +1,6 @@
 #include "stencilcg/modal/multigrid.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "stencilcg/grid/allocation.hpp"
@@ -13,6 +14,10 @@ Multigrid<Scalar>::Multigrid(const ExecutionSpace& space, const ColumnStencil<Sc
                              const Survey& survey, const Window<Scalar>& window)
     : hierarchy_(space, a, survey),
       coarsest_(hierarchy_.coarsest_plane(), window, a.centres().sign()),
+      dealing_(
+          std::ranges::find_if(hierarchy_.levels(), &Shares::gathered, &CoarseLevel<Scalar>::shares)
+              ->shares,
+          window),
       red_halo_(a.grid().exchange(
           {.corners = true, .only = [](Index i, Index j) { return (i + j) % 2 == red; }},
           window.point_bytes())) {
@@ -21,8 +26,7 @@ Multigrid<Scalar>::Multigrid(const ExecutionSpace& space, const ColumnStencil<Sc
   for (const CoarseLevel<Scalar>& coarse : hierarchy_.levels()) {
     const Shares& shares = coarse.shares;
     const auto planes = Planes<Scalar>::on(shares.part(), window.modes().group_size);
-    Level level{
-        planes, planes, planes, shares.halo({.corners = true}, bytes), {}, shares.gather(bytes)};
+    Level level{planes, planes, planes, shares.halo({.corners = true}, bytes), {}};
     for (int colour = 0; colour < Colours::count; ++colour) {
       const auto only = [colour](Index i, Index j) { return Colours::of(i, j) == colour; };
       level.halo_of_colour.at(colour) = shares.halo({.corners = true, .only = only}, bytes);
@@ -56,9 +60,10 @@ CoarseEquations<Scalar> Multigrid<Scalar>::equations(std::size_t level,
 template <class Scalar>
 void Multigrid<Scalar>::prepare(const Walker<Scalar>& walker, const ModeValues<const Scalar>& gap,
                                 const ModeValues<double>& indefinite) const {
-  walker.by_one_thread([&](const Walker<Scalar>& one) {
-    coarsest_.factor(one, equations(levels_.size() - 1, gap).a, indefinite);
+  Dealing<Scalar>::on_own_groups(walker, [&](const Walker<Scalar>& own) {
+    coarsest_.factor(own, equations(levels_.size() - 1, gap).a, indefinite);
   });
+  Dealing<Scalar>::announce(walker, indefinite);
 }
 
 template <class Scalar>
@@ -82,14 +87,17 @@ void Multigrid<Scalar>::correct_from(const Walker<Scalar>& walker, std::size_t l
   const CoarseEquations<Scalar> coarse = equations(level, gap);
   walker.for_each("stencilcg::modal::restrict", Lattice::all(to_finer.coarsened(u.part())),
                   Restrict<Scalar, Finest>{residual, to_finer, coarse});
-  if (shares.gathered() && !walker.ranks.alone()) {
-    walker.share(levels_[level].gather, coarse.f);
-    walker.for_each("stencilcg::modal::start_level", Lattice::all(shares.part()),
-                    StartSmoothing<Scalar>{coarse});
-  }
-  if (is_small(shares.plane())) {
+  if (shares.gathered()) {
+    dealing_.collect(walker, coarse.f);
     // NOLINTNEXTLINE(misc-no-recursion)
-    walker.by_one_thread([&](const Walker<Scalar>& one) { cycle(one, level, gap); });
+    Dealing<Scalar>::on_own_groups(walker, [&](const Walker<Scalar>& own) {
+      if (!own.ranks.alone()) {
+        own.for_each("stencilcg::modal::start_level", Lattice::all(coarse.u.part()),
+                     StartSmoothing<Scalar>{coarse});
+      }
+      cycle(own, level, gap);
+    });
+    dealing_.hand_out(walker, coarse.u);
   } else {
     cycle(walker, level, gap);
   }

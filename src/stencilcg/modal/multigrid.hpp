@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "stencilcg/modal/coarsest.hpp"
+#include "stencilcg/modal/dealing.hpp"
 #include "stencilcg/modal/hierarchy.hpp"
 
 namespace stencilcg::modal {
@@ -37,7 +38,6 @@ class Multigrid {
     Planes<Scalar> u, f, residual;
     Exchange halo;
     std::array<Exchange, 4> halo_of_colour;
-    Exchange gather;
   };
 
   [[nodiscard]] CoarseEquations<Scalar> equations(std::size_t level,
@@ -50,6 +50,7 @@ class Multigrid {
 
   Hierarchy<Scalar> hierarchy_;
   CoarsestSolver<Scalar> coarsest_;
+  Dealing<Scalar> dealing_;
   Exchange red_halo_;  ///< of the finest level, with corners
   std::vector<Level> levels_;
   Kokkos::View<Scalar*, MemorySpace> storage_;

@@ -10,7 +10,7 @@ namespace stencilcg::modal {
 inline bool is_small(const Patch& plane) { return plane.columns() <= 1024; }
 
 /// How the ranks share one level of the multigrid. A coarse point belongs to the rank that has the
-/// fine point under it, but every rank holds a small coarse level whole and repeats the work on it.
+/// fine point under it, but every rank holds a small coarse level whole.
 class Shares {
  public:
   /// Of the finest level.
@@ -28,13 +28,15 @@ class Shares {
     return next;
   }
 
+  [[nodiscard]] const std::shared_ptr<Mailbox>& mailbox() const { return mailbox_; }
+  [[nodiscard]] const Communicator& ranks() const { return mailbox_->ranks; }
   [[nodiscard]] const Patch& plane() const { return plane_; }
   /// Whether this is the first level that every rank holds whole.
   [[nodiscard]] bool gathered() const { return gathered_; }
   /// The points that this rank works on.
-  [[nodiscard]] const Patch& part() const {
-    return whole_ ? plane_ : owned_[mailbox_->ranks.rank()];
-  }
+  [[nodiscard]] const Patch& part() const { return whole_ ? plane_ : owned_[ranks().rank()]; }
+  /// The points that lie over a rank's part of the finer levels.
+  [[nodiscard]] const Patch& over_finer(int rank) const { return owned_[rank]; }
   [[nodiscard]] Patch surroundings(Index depth = 1) const { return part().grown(plane_, depth); }
 
   /// Fills a halo around part().
