@@ -14,6 +14,13 @@ template <class Scalar>
 struct alignas(16) ColumnCoefficients {
   Stencil<Scalar> stencil;
   Scalar inverse_centre;
+
+  /// Those of `factor` times the operator, as `To`.
+  template <class To>
+  [[nodiscard]] STENCILCG_INLINE ColumnCoefficients<To> scaled_by(Scalar factor,
+                                                                  Scalar inverse) const {
+    return {stencil_cast<To>(scaled(factor, stencil)), static_cast<To>(inverse * inverse_centre)};
+  }
 };
 
 /// The least and greatest centre coefficient.
@@ -54,6 +61,15 @@ class ColumnStencil final : public LinearOperator<Scalar> {
   [[nodiscard]] ColumnStencil with_fixed(const FixedCells& fixed) const {
     ColumnStencil copy = *this;
     copy.fixed_ = fixed;
+    return copy;
+  }
+
+  /// An operator with the same fixed cells, from coefficients that are on the back end already.
+  [[nodiscard]] ColumnStencil with_columns(const Columns& columns,
+                                           const CentreRange& centres) const {
+    ColumnStencil copy = *this;
+    copy.columns_ = columns;
+    copy.centres_ = centres;
     return copy;
   }
 

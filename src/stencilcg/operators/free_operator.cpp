@@ -2,37 +2,90 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 
 #include "stencilcg/grid/allocation.hpp"
 
 namespace stencilcg {
-
-enum class Freedom : std::uint8_t { free, partly_fixed, fixed };
-
 namespace {
 
-void classify(const ExecutionSpace& space, const Layout& layout, FixedMask mask, Freedom* kinds) {
-  const Index zdim = layout.extents.zdim;
-  Kokkos::parallel_for(
-      "stencilcg::fixed::classify", RangePolicy(space, 0, layout.size() / layout.column_stride),
-      KOKKOS_LAMBDA(Index column) {
-        Index fixed = 0;
-        for (Index k = 0; k < zdim; ++k)
-          fixed += mask.holds(column * layout.column_stride + k) ? 1 : 0;
-        kinds[column] = fixed == 0     ? Freedom::free
-                        : fixed < zdim ? Freedom::partly_fixed
-                                       : Freedom::fixed;
-      });
+/// Tells which of this rank's columns and their ghosts hold fixed cells.
+struct FixedColumns {
+  Layout layout;
+  FixedMask mask;
+
+  /// Whether any cell of a column is `fixed`, or else whether any is free.
+  [[nodiscard]] STENCILCG_INLINE bool has(bool fixed, Index i, Index j) const {
+    constexpr Index word_bits = FixedMask::word_bits;
+    const Index end = layout.offset(i, j, layout.extents.zdim);
+    for (Index n = layout.offset(i, j, 0), count = 0; n < end; n += count) {
+      count = end - n < word_bits - n % word_bits ? end - n : word_bits - n % word_bits;
+      if ((fixed ? mask.bits(n) : ~mask.bits(n)) << (word_bits - count) != 0) return true;
+    }
+    return false;
+  }
+};
+
+/// What the columns have among them, as the value of a Kokkos reduction.
+struct Census {
+  bool wholly_fixed = false;
+  bool partly_fixed = false;
+  CentreRange centres{HUGE_VAL, -HUGE_VAL};  ///< of those that have a free cell
+
+  // A template, because Kokkos before 3.7 joins volatile values.
+  template <class Self, class Other>
+  requires std::same_as<std::remove_cv_t<Self>, Census> STENCILCG_INLINE friend void operator+=(
+      Self& self, const Other& other) {
+    if (other.wholly_fixed) self.wholly_fixed = true;
+    if (other.partly_fixed) self.partly_fixed = true;
+    if (other.centres.min < self.centres.min) self.centres.min = other.centres.min;
+    if (other.centres.max > self.centres.max) self.centres.max = other.centres.max;
+  }
+};
+
+template <class Scalar>
+Census take_census(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                   const FixedColumns& cells) {
+  const Patch own = Patch::whole(a.extents());
+  const auto* const columns = a.columns().data();
+  Census census;
+  Kokkos::parallel_reduce(
+      "stencilcg::fixed::census", RangePolicy(space, 0, own.columns()),
+      KOKKOS_LAMBDA(Index n, Census & partial) {
+        const auto [i, j] = own.column(n);
+        const double centre = columns[n].stencil.centre;
+        partial += cells.has(false, i, j) ? Census{false, cells.has(true, i, j), {centre, centre}}
+                                          : Census{true};
+      },
+      census);
+  const Communicator& ranks = a.grid().ranks();
+  return {ranks.any(census.wholly_fixed),
+          ranks.any(census.partly_fixed),
+          {ranks.min(census.centres.min), ranks.max(census.centres.max)}};
 }
 
-/// On the host, for each column of a field's storage, and so for the ghosts too.
+/// The coefficients, with the wholly fixed columns cut off and given this `centre`.
 template <class Scalar>
-auto freedom_of_columns(const ExecutionSpace& space, const ColumnStencil<Scalar>& a) {
-  const auto kinds = allocate<Kokkos::View<Freedom**, Kokkos::LayoutRight, MemorySpace>>(
-      "stencilcg::fixed::columns", a.extents().height + 2, a.extents().width + 2);
-  classify(space, Layout::of<Scalar>(a.extents()), a.fixed().mask(), kinds.data());
-  fence(space, "stencilcg::fixed::classify");
-  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), kinds);
+typename ColumnStencil<Scalar>::Columns cut_off(const ExecutionSpace& space,
+                                                const ColumnStencil<Scalar>& a,
+                                                const FixedColumns& cells, Scalar centre) {
+  const Patch own = Patch::whole(a.extents());
+  const auto cut = allocate<typename ColumnStencil<Scalar>::Columns::non_const_type>(
+      "stencilcg::free_coefficients", own.i.size(), own.j.size());
+  const auto* const from = a.columns().data();
+  auto* const to = cut.data();
+  Kokkos::parallel_for(
+      "stencilcg::fixed::cut_off", RangePolicy(space, 0, own.columns()), KOKKOS_LAMBDA(Index n) {
+        const auto [i, j] = own.column(n);
+        ColumnCoefficients<Scalar> c = from[n];
+        if (!cells.has(false, i, j - 1)) c.stencil.west = 0;
+        if (!cells.has(false, i, j + 1)) c.stencil.east = 0;
+        if (!cells.has(false, i + 1, j)) c.stencil.south = 0;
+        if (!cells.has(false, i - 1, j)) c.stencil.north = 0;
+        if (!cells.has(false, i, j)) c = {{0, 0, 0, 0, 0, 0, centre}, 1 / centre};
+        to[n] = c;
+      });
+  return cut;
 }
 
 }  // namespace
@@ -40,38 +93,17 @@ auto freedom_of_columns(const ExecutionSpace& space, const ColumnStencil<Scalar>
 template <class Scalar>
 FreeOperator<Scalar> free_operator(const ExecutionSpace& space, const ColumnStencil<Scalar>& a) {
   if (!a.fixed().any()) return {a, false};
-  const Communicator& ranks = a.grid().ranks();
-  const Patch part = a.grid().part();
-  const auto kinds = freedom_of_columns(space, a);
-  const auto has = [&](Freedom kind) {
-    return ranks.any(std::count(kinds.data(), kinds.data() + kinds.size(), kind) > 0);
-  };
-  if (!has(Freedom::fixed)) return {a, true};
+  const FixedColumns cells{Layout::of<Scalar>(a.extents()), a.fixed().mask()};
+  const Census census = take_census(space, a, cells);
+  if (!census.wholly_fixed) return {a, true};
 
-  const auto is_fixed = [&](Index i, Index j) {
-    return kinds(i - part.i.begin + 1, j - part.j.begin + 1) == Freedom::fixed;
-  };
-  const auto columns = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), a.columns());
-  double greatest = -HUGE_VAL;
-  for (Index n = 0; n < part.columns(); ++n) {
-    const auto [i, j] = part.column(n);
-    if (!is_fixed(i, j)) greatest = std::max<double>(greatest, columns.data()[n].stencil.centre);
-  }
-  greatest = ranks.max(greatest);
+  const auto [least, greatest] = census.centres;
   // Dividing by a power of two is exact, so a smoother that knows no mask leaves exact zeros there.
   const double centre =
       std::isnormal(greatest) ? std::copysign(std::ldexp(1.0, std::ilogb(greatest)), greatest) : 1;
-
-  const ColumnStencil<Scalar> cut(space, a.grid(), [&](Index i, Index j) {
-    if (is_fixed(i, j)) return Stencil<double>{0, 0, 0, 0, 0, 0, centre};
-    auto c = stencil_cast<double>(columns(i - part.i.begin, j - part.j.begin).stencil);
-    if (is_fixed(i, j - 1)) c.west = 0;
-    if (is_fixed(i, j + 1)) c.east = 0;
-    if (is_fixed(i + 1, j)) c.south = 0;
-    if (is_fixed(i - 1, j)) c.north = 0;
-    return c;
-  });
-  return {cut.with_fixed(a.fixed()), has(Freedom::partly_fixed)};
+  return {a.with_columns(cut_off(space, a, cells, static_cast<Scalar>(centre)),
+                         {std::min(least, centre), std::max(greatest, centre)}),
+          census.partly_fixed};
 }
 
 template FreeOperator<float> free_operator(const ExecutionSpace&, const ColumnStencil<float>&);
