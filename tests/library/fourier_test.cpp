@@ -35,6 +35,16 @@ TEST_P(Fourier, SolvesEveryShapeInOneIteration) {
   }
 }
 
+TEST_P(Fourier, CorrectsAFirstGuessThatIsZeroInAllButOneCell) {
+  const Extents grid{9, 7, 21};
+  for (const Index cell : {Index{0}, grid.cells() / 2, grid.cells() - 1}) {
+    Problem problem{uniform(grid, unlike_axes), random_values(grid.cells(), 1),
+                    Values(grid.cells())};
+    problem.x0[cell] = 1;
+    expect_solved_at_once(problem, GetParam(), GetParam().pick(2e-5, 1e-12));
+  }
+}
+
 TEST_P(Fourier, SolvesWhateverTheSizeAndSignOfTheOperator) {
   const double huge = GetParam().pick(0x1p115, 0x1p990);
   for (const double factor : {-1.0, huge, -1 / huge}) {

@@ -50,7 +50,7 @@ void expect_transforms(const modal::SineTransform<Scalar>& transform, const Exte
   EXPECT_LE(worst_error(actual, sine_transform(x, grid.zdim)), tolerance) << grid;
   EXPECT_NEAR(length(stored) / length(x), 1, tolerance) << "padding must stay zero on " << grid;
 
-  transform.add_from_modes(space, planes, 2, field);
+  transform.add_from_modes(space, planes, 2, field, false);
   EXPECT_LE(worst_error(to_values(field), scaled(x, 3)), tolerance) << grid;
 }
 

@@ -167,7 +167,7 @@ class ChirpTransform final : public SineTransform<Scalar> {
   }
 
   void add_from_modes(const ExecutionSpace& space, const Planes<Scalar>& modes, double weight,
-                      Field<Scalar>& field) const override {
+                      Field<Scalar>& field, bool /*is_zero*/) const override {
     transform(space, ChirpFromModes<Scalar>{{field.layout(), modes}, field.data(), weight});
   }
 

@@ -28,9 +28,9 @@ class DenseTransform final : public SineTransform<Scalar> {
   }
 
   void add_from_modes(const ExecutionSpace& space, const Planes<Scalar>& modes, double weight,
-                      Field<Scalar>& field) const override {
+                      Field<Scalar>& field, bool is_zero) const override {
     multiply<FromModes>(space, "stencilcg::modal::from_modes", field.layout(), modes, from_modes_,
-                        field.data(), static_cast<Scalar>(weight));
+                        field.data(), static_cast<Scalar>(weight), is_zero);
   }
 
  private:

@@ -93,6 +93,7 @@ struct FromModes : FoldedColumns<Scalar, Aligned> {
 
   Scalar* field;
   Scalar weight;
+  bool field_is_zero;
 
   template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE PackPair<Scalar, Lanes> load(const Line& at, int n) const {
@@ -111,7 +112,8 @@ struct FromModes : FoldedColumns<Scalar, Aligned> {
   template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE PackPair<Scalar, Lanes> finish(
       const Line& at, int k, const PackPair<Scalar, Lanes>& products) const {
-    const auto old = this->template ends<Lanes>(field + at.field, k);
+    // The first ghost column is zero too, and stays in cache.
+    const auto old = this->template ends<Lanes>(field + (field_is_zero ? 0 : at.field), k);
     const auto change = fold(products);
     return {{old.part[0] + weight * change.part[0], old.part[1] + weight * change.part[1]}};
   }

@@ -17,9 +17,9 @@ class SineTransform {
   virtual void to_modes(const ExecutionSpace& space, const Field<Scalar>& field,
                         const Planes<Scalar>& modes) const = 0;
 
-  /// field += weight times the field that has these modes
+  /// field += weight times the field that has these modes. One that `is_zero` need not be read.
   virtual void add_from_modes(const ExecutionSpace& space, const Planes<Scalar>& modes,
-                              double weight, Field<Scalar>& field) const = 0;
+                              double weight, Field<Scalar>& field, bool is_zero) const = 0;
 };
 
 /// A product with the matrix of sines: zdim operations a cell, at the processor's peak rate.

@@ -9,18 +9,21 @@ namespace stencilcg {
 namespace {
 
 template <class Scalar>
-struct ResidualWithNorms : StencilKernel<Scalar, double, 2, false> {
+struct ResidualWithNorms : StencilKernel<Scalar, double, 3> {
   const Scalar* b;
   const Scalar* x;
   Scalar* r;
 
   template <class Site, class Column, class Sums>
   STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
+    const std::uint32_t word = this->fixed_word(site);
     const auto rhs = site.load(b);
-    const auto residual = rhs - this->product(site, column, site.around(x));
+    const auto guess = site.around(x);
+    const auto residual = this->only_free(site, rhs - this->product(site, column, guess, 0), word);
     site.store(r, residual);
     sums.add(0, rhs * rhs);
     sums.add(1, residual * residual);
+    sums.add(2, keep_where(1.0 + typename Site::Values{}, guess.centre));
   }
 };
 
@@ -30,14 +33,14 @@ template <class Scalar>
 std::optional<FirstNorms> first_residual(const ExecutionSpace& space,
                                          const ColumnStencil<Scalar>& a, const Field<Scalar>& b,
                                          const Field<Scalar>& x, Field<Scalar>& r) {
-  if (a.fixed().any()) return std::nullopt;
   require_same(a.grid(), b.grid(), "b");
   require_same(a.grid(), x.grid(), "x");
   require_same(a.grid(), r.grid(), "r");
-  const auto squares = stencil_sweep(space, "stencilcg::first_residual", x,
-                                     ResidualWithNorms<Scalar>{{a}, b.data(), x.data(), r.data()});
-  if (!is_safe_sum(squares[0]) || !is_safe_sum(squares[1])) return std::nullopt;
-  return FirstNorms{std::sqrt(squares[0]), std::sqrt(squares[1])};
+  const auto sums = stencil_sweep(space, "stencilcg::first_residual", x,
+                                  ResidualWithNorms<Scalar>{{a}, b.data(), x.data(), r.data()});
+  if (!is_safe_sum(sums[1])) return std::nullopt;
+  return FirstNorms{is_safe_sum(sums[0]) ? std::optional(std::sqrt(sums[0])) : std::nullopt,
+                    std::sqrt(sums[1]), sums[2] == 0};
 }
 
 template std::optional<FirstNorms> first_residual(const ExecutionSpace&,

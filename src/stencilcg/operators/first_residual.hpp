@@ -7,12 +7,13 @@
 namespace stencilcg {
 
 struct FirstNorms {
-  double rhs;
+  std::optional<double> rhs;  ///< in all cells
   double residual;
+  bool x_is_zero;
 };
 
-/// Sets r = b - A x and finds |b| and |r|, all in one pass. It gives no norms if cells are fixed,
-/// or if a sum of squares is zero or leaves the safe range.
+/// Sets r = b - A x and finds |b| and |r|, all in one pass. A norm is missing if its sum of squares
+/// is zero or leaves the safe range.
 template <class Scalar>
 std::optional<FirstNorms> first_residual(const ExecutionSpace& space,
                                          const ColumnStencil<Scalar>& a, const Field<Scalar>& b,

@@ -34,15 +34,16 @@ Index pack_bits(const ExecutionSpace& space, const Field<Scalar>& marks, const L
 }
 
 template <class Scalar>
-struct Clear : PointwiseKernel<Scalar, 0> {
+struct CopySome : PointwiseKernel<Scalar, 0> {
   FixedMask mask;
   bool fixed;
-  Scalar* x;
+  const Scalar* from;
+  Scalar* to;
 
   template <class Site, class Column, class Sums>
   STENCILCG_INLINE void operator()(const Site& site, Column /*column*/, Sums& /*sums*/) const {
     const std::uint32_t bits = mask.bits(site.offset);
-    site.store(x, drop_lanes(site.load(x), fixed ? bits : ~bits));
+    site.store(to, drop_lanes(site.load(from), fixed ? ~bits : bits));
   }
 };
 
@@ -76,15 +77,20 @@ void FixedCells::mark(const ExecutionSpace& space, bool free, Field<Scalar>& fie
 }
 
 template <class Scalar>
-void FixedCells::clear(const ExecutionSpace& space, bool fixed, Field<Scalar>& x) const {
-  sweep(space, "stencilcg::fixed::clear", x, Clear<Scalar>{{}, mask(), fixed, x.data()});
+void FixedCells::copy(const ExecutionSpace& space, bool fixed, const Field<Scalar>& from,
+                      Field<Scalar>& to) const {
+  require_same(from.grid(), to.grid(), "x");
+  sweep(space, "stencilcg::fixed::copy", to,
+        CopySome<Scalar>{{}, mask(), fixed, from.data(), to.data()});
 }
 
 template FixedCells::FixedCells(const ExecutionSpace&, const Field<float>&, const Layout&);
 template FixedCells::FixedCells(const ExecutionSpace&, const Field<double>&, const Layout&);
 template void FixedCells::mark(const ExecutionSpace&, bool, Field<float>&) const;
 template void FixedCells::mark(const ExecutionSpace&, bool, Field<double>&) const;
-template void FixedCells::clear(const ExecutionSpace&, bool, Field<float>&) const;
-template void FixedCells::clear(const ExecutionSpace&, bool, Field<double>&) const;
+template void FixedCells::copy(const ExecutionSpace&, bool, const Field<float>&,
+                               Field<float>&) const;
+template void FixedCells::copy(const ExecutionSpace&, bool, const Field<double>&,
+                               Field<double>&) const;
 
 }  // namespace stencilcg

@@ -56,19 +56,21 @@ class FixedCells {
   template <class Scalar>
   void mark(const ExecutionSpace& space, bool free, Field<Scalar>& field) const;
 
-  /// Sets `x` to zero in the fixed cells, or in the free ones.
+  /// Sets `x` to zero in the fixed cells.
   template <class Scalar>
   void clear_fixed(const ExecutionSpace& space, Field<Scalar>& x) const {
-    if (any()) clear(space, true, x);
+    if (any()) copy(space, false, x, x);
   }
+  /// Sets `to`, which may be `from`, to that in the fixed cells and to zero in the free ones.
   template <class Scalar>
-  void clear_free(const ExecutionSpace& space, Field<Scalar>& x) const {
-    clear(space, false, x);
+  void copy_fixed(const ExecutionSpace& space, const Field<Scalar>& from, Field<Scalar>& to) const {
+    copy(space, true, from, to);
   }
 
  private:
   template <class Scalar>
-  void clear(const ExecutionSpace& space, bool fixed, Field<Scalar>& x) const;
+  void copy(const ExecutionSpace& space, bool fixed, const Field<Scalar>& from,
+            Field<Scalar>& to) const;
 
   Layout layout_;
   Kokkos::View<std::uint32_t*, MemorySpace> words_;

@@ -61,7 +61,7 @@ Status FourierIteration<Scalar>::run(const ExecutionSpace& space, const Goal& go
     if (transposition_) transposition_->to_parts(space, planes_.planes());
   });
   goal.timed(space, "transform", [&] {
-    if (transform_) transform_->add_from_modes(space, parts, weight * unit_, x);
+    if (transform_) transform_->add_from_modes(space, parts, weight * unit_, x, goal.x_is_zero);
   });
   return Status::converged;
 }

@@ -16,6 +16,7 @@ struct Goal {
   /// The same answer, for a method that can record its iterations only at its end.
   std::function<bool()> go_on;
   StepTimes* step_seconds;  ///< null unless steps are to be timed
+  bool x_is_zero;           ///< so that a method need not read it
 
   /// Calls `work`, and adds its time to that of `step` if steps are timed.
   template <class Work>

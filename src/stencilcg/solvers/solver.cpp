@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "stencilcg/grid/vector_operations.hpp"
-#include "stencilcg/operators/first_residual.hpp"
 
 namespace stencilcg {
 namespace {
@@ -20,26 +19,25 @@ double unit_scale(double norm, double size, const Extents& extents) {
 
 /// The norm of the right-hand side, once the couplings to fixed cells have moved to it.
 template <class Scalar>
-double Solver<Scalar>::rhs_norm(const ExecutionSpace& space, const Field<Scalar>& b,
-                                const Field<Scalar>& x) {
-  if (!a_.fixed().any()) return norm(space, b);
+double Solver<Scalar>::moved_rhs_norm(const ExecutionSpace& space, const Field<Scalar>& b,
+                                      const Field<Scalar>& x) {
   Field<Scalar>& fixed_values = parts_.iteration->residual();
-  axpby(space, 1, x, 0, fixed_values);
-  a_.fixed().clear_free(space, fixed_values);
+  a_.fixed().copy_fixed(space, x, fixed_values);
   return a_.residual_norm(space, b, fixed_values);
 }
 
 /// Iterates on the residual of x until its own residual reaches `goal`, and adds the result to x.
-/// The iteration may already hold that residual, unscaled. Its norm is brought up to date.
+/// After `first`, the iteration holds that residual, unscaled. Its norm is brought up to date.
 template <class Scalar>
 Status Solver<Scalar>::correct(const ExecutionSpace& space, const Field<Scalar>& b,
-                               Field<Scalar>& x, bool residual_stored, double& residual_norm,
-                               double goal, const Monitor& monitor, SolveResult& result) {
+                               Field<Scalar>& x, const std::optional<FirstNorms>& first,
+                               double& residual_norm, double goal, const Monitor& monitor,
+                               SolveResult& result) {
   Iteration<Scalar>& iteration = *parts_.iteration;
   double scale = unit_scale(residual_norm, iteration.residual_size(), a_.grid().whole());
   // A scale this near to 1 does little for the range, and so is not worth a pass.
   const int slight = iteration.max_exponent() / 32;
-  if (residual_stored && std::abs(std::ilogb(scale)) <= slight) {
+  if (first && std::abs(std::ilogb(scale)) <= slight) {
     scale = 1;
   } else {
     a_.residual(space, b, x, scale, iteration.residual());
@@ -58,7 +56,7 @@ Status Solver<Scalar>::correct(const ExecutionSpace& space, const Field<Scalar>&
   const Status status =
       iteration.run(space,
                     {scale * goal, parts_.options.max_iterations - result.iterations, record, go_on,
-                     step_seconds},
+                     step_seconds, first && first->x_is_zero},
                     1 / scale, x);
   residual_norm = a_.residual_norm(space, b, x);
   if (iteration.records() || status != Status::converged) return status;
@@ -71,9 +69,13 @@ SolveResult Solver<Scalar>::solve(const ExecutionSpace& space, const Field<Scala
   const ProfilingRegion region("stencilcg::solve");
   a_.grid().ranks().forget_wish_to_stop();
   SolveResult result;
-  const auto first = first_residual(space, a_, b, x, parts_.iteration->residual());
-  result.rhs_norm = first ? first->rhs : rhs_norm(space, b, x);
-  if (result.rhs_norm == 0) a_.fixed().clear_free(space, x);
+  if (a_.fixed().any()) result.rhs_norm = moved_rhs_norm(space, b, x);
+  auto first = first_residual(space, a_, b, x, parts_.iteration->residual());
+  if (!a_.fixed().any()) result.rhs_norm = first && first->rhs ? *first->rhs : norm(space, b);
+  if (result.rhs_norm == 0) {
+    a_.fixed().copy_fixed(space, x, x);
+    first.reset();
+  }
   const double target = parts_.options.rtol * result.rhs_norm;
   double residual = first ? first->residual : a_.residual_norm(space, b, x);
   result.history.push_back(residual);
@@ -87,8 +89,8 @@ SolveResult Solver<Scalar>::solve(const ExecutionSpace& space, const Field<Scala
     // Below one rounding error of its start, an iteration's own residual means nothing.
     const double floor = std::numeric_limits<Scalar>::epsilon() * residual;
     const double before = residual;
-    status =
-        correct(space, b, x, first && run == 0, residual, std::max(goal, floor), monitor, result);
+    status = correct(space, b, x, run == 0 ? first : std::nullopt, residual, std::max(goal, floor),
+                     monitor, result);
     result.restarts = run;
     const bool only_rounding_left =
         !parts_.iteration->records() || result.history.back() < residual / 4;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "stencilcg/operators/first_residual.hpp"
 #include "stencilcg/solvers/result.hpp"
 #include "stencilcg/solvers/set_up.hpp"
 
@@ -41,10 +42,11 @@ class Solver {
   [[nodiscard]] IterationCost iteration_cost() const { return parts_.iteration->cost(); }
 
  private:
-  double rhs_norm(const ExecutionSpace& space, const Field<Scalar>& b, const Field<Scalar>& x);
+  double moved_rhs_norm(const ExecutionSpace& space, const Field<Scalar>& b,
+                        const Field<Scalar>& x);
   Status correct(const ExecutionSpace& space, const Field<Scalar>& b, Field<Scalar>& x,
-                 bool residual_stored, double& residual_norm, double goal, const Monitor& monitor,
-                 SolveResult& result);
+                 const std::optional<FirstNorms>& first, double& residual_norm, double goal,
+                 const Monitor& monitor, SolveResult& result);
 
   ColumnStencil<Scalar> a_;
   SetUp<Scalar> parts_;
