@@ -24,9 +24,10 @@ TEST_P(Cg, FollowsThePlainLoopOnEveryShape) {
   }
 }
 
-// A GPU thread holds two packs only on grids as large as these.
+// A GPU thread holds two packs only on grids as large as these. The last takes several launches.
 TEST(FusedCg, FollowsTheTextbookOnLargeGrids) {
-  for (const Extents& grid : {Extents{37, 141, 411}, Extents{301, 405, 18}}) {
+  for (const Extents& grid :
+       {Extents{37, 141, 411}, Extents{301, 405, 18}, Extents{1, 600000, 1}}) {
     const Problem problem{random_definite(grid, 1), random_values(grid.cells(), 2)};
     for (Method method : {Method{true, Control::device, Preconditioner::jacobi},
                           Method{false, Control::device, Preconditioner::none}}) {

@@ -37,11 +37,13 @@ void for_each_kernel(Index count, const KernelsOf& kernels_of, const Function& f
   }
 }
 
-/// The same, after each kernel's begin() and until that returns false.
-template <class KernelsOf, class Function>
-void for_each_begun(Index count, const KernelsOf& kernels_of, const Function& function) {
+/// The same while the state is running, after each kernel has begun from it.
+template <class State, class KernelsOf, class Function>
+void for_each_begun(const State& state, Index count, const KernelsOf& kernels_of,
+                    const Function& function) {
   for_each_kernel(count, kernels_of, [&](auto& kernel) {
-    if (!kernel.begin()) return false;
+    if (!state.running) return false;
+    kernel.begin(state);
     function(kernel);
     return true;
   });

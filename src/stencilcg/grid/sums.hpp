@@ -22,14 +22,18 @@ struct Totals {
   }
 };
 
+/// The same totals, with zeros after them.
+template <int Count, int Fewer>
+STENCILCG_INLINE Totals<Count> widened(const Totals<Fewer>& totals) {
+  Totals<Count> wide;
+  for (int n = 0; n < Fewer; ++n) wide.values[n] = totals[n];
+  return wide;
+}
+
 /// One thread's running sums of packs, in double precision.
 template <int Count, int Lanes>
 class Sums {
  public:
-  STENCILCG_INLINE explicit Sums(const Totals<Count>& start = {}) {
-    for (int n = 0; n < Count; ++n) partial_[n][0] = start[n];
-  }
-
   /// A pack wider than the sums is first folded in half, in its own precision.
   template <class AnyPack>
   STENCILCG_INLINE void add(int n, const AnyPack& terms) {

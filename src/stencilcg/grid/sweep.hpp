@@ -13,26 +13,26 @@
 // Totals of the sums over all ranks. It waits for them, unless there are none. stencil_sweep does
 // the same for a kernel that reads the neighbours of `field`, and fills its ghosts meanwhile.
 //
-// chained_sweeps(space, label, field, count, kernels_of) runs the tuples of kernels kernels_of(0),
-// kernels_of(1) and so on. Each makes a field from the neighbourhoods of another, and visits the
-// new field's neighbourhoods while they are still in cache. The first source's ghosts must be
-// filled. In place of operator(), such a kernel has:
+// chained_sweeps(space, label, field, steering, count, kernels_of) runs the tuples of kernels
+// kernels_of(0), kernels_of(1) and so on, while the steering's state is `running`. Each makes a
+// field from the neighbourhoods of another, and visits the new field's neighbourhoods while they
+// are still in cache. The first source's ghosts must be filled. In place of operator(), such a
+// kernel has:
 //
+//     using State = ...;  using Before = ...;  // the kernel that it follows
 //     const Real* source;  Real* target;  const Column* columns;
-//     bool begin();                        // on each thread's copy; false skips the sweep
+//     void begin(const State&);            // on each thread's copy
 //     Fetched fetch(const Site&, bool owned);  // the loads that update() needs of other fields
 //     uint32_t fixed_word(const Site&);    // for update() and measure() at that site
 //     void prefetch(Index offset);         // hints at those loads, on a CPU
 //     Values update(const Site&, const Column&, const Star<Values>& source, const Fetched&,
 //                   uint32_t word, bool owned, Sums&);
 //     void measure(const Site&, const Column&, const Star<Values>& target, uint32_t word, Sums&);
-//     void finish(const Totals&);          // once
-//     Totals* totals;                      // room for them in the back end's memory
+//     static void finish(State&, const Totals&);
 //
 // update() returns the target's values. It is `owned` once for each pack, and only then may store
 // or sum. Where chained_sweep_in_place holds it is called only then, so the target may be a field
-// that it reads at its own site. begin() and finish() run on the host where host_steers(grid), and
-// else on the back end, for which the host then does not wait.
+// that it reads at its own site.
 //
 // Sums are added in an order fixed by the layout and the counts of threads and ranks, so results
 // repeat exactly.
@@ -52,8 +52,6 @@ namespace stencilcg {
 
 inline constexpr bool chained_sweep_in_place = !on_gpu;
 
-inline bool host_steers(const Grid& grid) { return !on_gpu || !grid.ranks().alone(); }
-
 /// The base of a kernel that needs nothing of its column.
 template <class RealType, int SumCount>
 struct PointwiseKernel {
@@ -65,12 +63,12 @@ struct PointwiseKernel {
 
 namespace detail {
 
-template <class Kernel>
+template <class Kernel, class... Kept>
 Totals<Kernel::sum_count> sweep_patches(const ExecutionSpace& space, const char* label,
                                         const Layout& layout, std::span<const Patch> patches,
-                                        const Kernel& kernel) {
+                                        const Kernel& kernel, Kept... kept) {
   return with_lanes<max_lanes<typename Kernel::Real>>(layout.lanes, [&](auto lanes) {
-    return run_sweep<decltype(lanes)::value>(space, label, layout, patches, kernel);
+    return run_sweep<decltype(lanes)::value>(space, label, layout, patches, kernel, kept...);
   });
 }
 
@@ -82,20 +80,21 @@ Totals<Count> sum_over(const Communicator& ranks, Totals<Count> totals) {
 
 /// The rim is updated first, so that it travels while the interior is swept. One all-reduce
 /// follows.
-template <int Lanes, class Scalar, class Kernel>
+template <int Lanes, class Scalar, class State, class Kernel>
 void chained_sweep_with_halo(const ExecutionSpace& space, const char* label,
-                             const Field<Scalar>& field, const Kernel& kernel) {
+                             const Field<Scalar>& field, Steering<State>& steering,
+                             const Kernel& kernel) {
   const Grid& grid = field.grid();
   const Layout& layout = field.layout();
   auto totals = run_sweep<Lanes>(space, label, layout, grid.rim(), UpdateStage<Kernel>{kernel});
   grid.halo().start(space, field.columns(kernel.target));
   if (const Patch interior = grid.interior(); !interior.empty()) {
-    totals +=
-        update_and_measure<Lanes>(space, label, layout, interior, grid.whole().cells(), kernel);
+    totals += update_and_measure<Lanes>(space, label, layout, interior, grid.whole().cells(),
+                                        steering, kernel);
   }
   grid.halo().finish(space, field.columns(kernel.target));
   totals += run_sweep<Lanes>(space, label, layout, grid.rim(), MeasureStage<Kernel>{kernel});
-  kernel.finish(sum_over(grid.ranks(), totals));
+  Kernel::finish(steering.state(), sum_over(grid.ranks(), totals));
 }
 
 }  // namespace detail
@@ -120,17 +119,32 @@ Totals<Kernel::sum_count> stencil_sweep(const ExecutionSpace& space, const char*
   return detail::sum_over(grid.ranks(), totals);
 }
 
-template <class Scalar, class KernelsOf>
+/// Leaves the totals in the back end's memory for later kernels, so that a lone GPU need not wait.
+template <class Scalar, class Kernel>
+void stencil_sweep(const ExecutionSpace& space, const char* label, const Field<Scalar>& field,
+                   const Kernel& kernel, Totals<Kernel::sum_count>* kept) {
+  if constexpr (!on_gpu) {
+    *kept = stencil_sweep(space, label, field, kernel);
+  } else if (field.grid().ranks().alone()) {
+    const std::array all{Patch::whole(field.extents())};
+    detail::sweep_patches(space, label, field.layout(), all, kernel, kept);
+  } else {
+    Kokkos::deep_copy(space, Kokkos::View<Totals<Kernel::sum_count>, MemorySpace>(kept),
+                      stencil_sweep(space, label, field, kernel));
+  }
+}
+
+template <class Scalar, class State, class KernelsOf>
 void chained_sweeps(const ExecutionSpace& space, const char* label, const Field<Scalar>& field,
-                    Index count, const KernelsOf& kernels_of) {
+                    Steering<State>& steering, Index count, const KernelsOf& kernels_of) {
   with_lanes<max_lanes<Scalar>>(field.layout().lanes, [&](auto lanes) {
     constexpr int lane_count = decltype(lanes)::value;
     if (field.grid().ranks().alone()) {
-      return detail::run_chained_sweeps<lane_count>(space, label, field.layout(), count,
+      return detail::run_chained_sweeps<lane_count>(space, label, field.layout(), steering, count,
                                                     kernels_of);
     }
-    detail::for_each_begun(count, kernels_of, [&](const auto& kernel) {
-      detail::chained_sweep_with_halo<lane_count>(space, label, field, kernel);
+    detail::for_each_begun(steering.state(), count, kernels_of, [&](const auto& kernel) {
+      detail::chained_sweep_with_halo<lane_count>(space, label, field, steering, kernel);
     });
   });
 }

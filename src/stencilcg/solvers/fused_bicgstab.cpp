@@ -27,19 +27,14 @@ auto FusedBicgstab<Scalar>::halves(Index step) {
   // With its factors at zero, step 0 must not meet what an earlier run left, perhaps not finite.
   const Scalar* const r = step == 0 ? s_.data() : r_[step % copies].data();
   const Scalar* const p = step == 0 ? s_.data() : p_[step % copies].data();
-  const auto half = [&](const Scalar* source, Scalar* target, auto* totals) {
-    return BicgstabHalf<Scalar, sizeof(*totals) / sizeof(double)>{
-        {a_},           source,
-        target,         r,
-        shadow_.data(), static_cast<Scalar>(scale_),
-        jacobi_,        run_.for_kernels(),
-        totals};
-  };
+  const auto scale = static_cast<Scalar>(scale_);
   const Index next = (step + 1) % copies;
   return std::tuple(
-      BicgstabFirstHalf<Scalar>{half(p, s_.data(), run_.template room_for_totals<4>())},
+      BicgstabFirstHalf<Scalar>{{{a_}, p, s_.data(), r, shadow_.data(), scale, jacobi_}},
       BicgstabSecondHalf<Scalar>{
-          half(s_.data(), p_[next].data(), run_.template room_for_totals<3>()), p, r_[next].data(),
+          {{a_}, s_.data(), p_[next].data(), r, shadow_.data(), scale, jacobi_},
+          p,
+          r_[next].data(),
           e_.data()});
 }
 
@@ -53,11 +48,12 @@ Status FusedBicgstab<Scalar>::run(const ExecutionSpace& space, const Goal& goal,
     constexpr const char* label = "stencilcg::bicgstab::step";
     if (first == 0) {
       // Step 0 is only a second half, which makes r and p from s.
-      chained_sweeps(space, label, e_, 1,
+      chained_sweeps(space, label, e_, run_.steering(), 1,
                      [&](Index /*n*/) { return std::tuple(std::get<1>(halves(0))); });
       ++first, --count;
     }
-    chained_sweeps(space, label, e_, count, [&](Index n) { return halves(first + n); });
+    chained_sweeps(space, label, e_, run_.steering(), count,
+                   [&](Index n) { return halves(first + n); });
   });
   if (status != Status::breakdown) axpby(space, weight, e_, 1, x);
   return status;

@@ -53,6 +53,7 @@ struct BicgstabState : FusedProgress {
 template <class Scalar, int SumCount>
 struct BicgstabHalf : StencilKernel<Scalar, Scalar, SumCount> {
   using Column = ColumnCoefficients<Scalar>;
+  using State = BicgstabState<Scalar>;
 
   const Scalar* source;
   Scalar* target;
@@ -60,14 +61,9 @@ struct BicgstabHalf : StencilKernel<Scalar, Scalar, SumCount> {
   const Scalar* shadow;
   Scalar scale;
   bool jacobi;
-  BicgstabState<Scalar>* state;
-  Totals<SumCount>* totals;
   BicgstabFactors<Scalar> factors{};
 
-  STENCILCG_INLINE bool begin() {
-    factors = state->factors;
-    return state->running;
-  }
+  STENCILCG_INLINE void begin(const State& state) { factors = state.factors; }
 
   /// M^-1 A x
   template <class Site, class Values>
@@ -82,10 +78,14 @@ struct BicgstabHalf : StencilKernel<Scalar, Scalar, SumCount> {
   }
 };
 
+template <class Scalar>
+struct BicgstabSecondHalf;
+
 /// From p to s.
 template <class Scalar>
 struct BicgstabFirstHalf : BicgstabHalf<Scalar, 4> {
   using Column = ColumnCoefficients<Scalar>;
+  using Before = BicgstabSecondHalf<Scalar>;
   enum Sum { h_t, t_s, t_t, s_s };
 
   template <class Values>
@@ -120,8 +120,8 @@ struct BicgstabFirstHalf : BicgstabHalf<Scalar, 4> {
     sums.add(s_s, true_s * true_s);
   }
 
-  KOKKOS_INLINE_FUNCTION void finish(const Totals<4>& sums) const {
-    this->state->end_first_half(sums[h_t], sums[t_s], sums[t_t], sums[s_s]);
+  KOKKOS_INLINE_FUNCTION static void finish(BicgstabState<Scalar>& state, const Totals<4>& sums) {
+    state.end_first_half(sums[h_t], sums[t_s], sums[t_t], sums[s_s]);
   }
 };
 
@@ -129,6 +129,7 @@ struct BicgstabFirstHalf : BicgstabHalf<Scalar, 4> {
 template <class Scalar>
 struct BicgstabSecondHalf : BicgstabHalf<Scalar, 3> {
   using Column = ColumnCoefficients<Scalar>;
+  using Before = BicgstabFirstHalf<Scalar>;
   enum Sum { rho, r_r, h_v };
 
   const Scalar* p;
@@ -176,8 +177,10 @@ struct BicgstabSecondHalf : BicgstabHalf<Scalar, 3> {
                       this->restored(column, this->image(site, column, new_p, word)));
   }
 
-  KOKKOS_INLINE_FUNCTION void finish(const Totals<3>& sums) const {
-    this->state->end_second_half(sums[rho], sums[r_r], sums[h_v]);
+  template <int Count>
+  KOKKOS_INLINE_FUNCTION static void finish(BicgstabState<Scalar>& state,
+                                            const Totals<Count>& sums) {
+    state.end_second_half(sums[rho], sums[r_r], sums[h_v]);
   }
 };
 

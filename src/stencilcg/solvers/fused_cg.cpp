@@ -29,16 +29,14 @@ template <class Scalar>
 template <bool WithJacobi, bool Masked>
 void FusedCg<Scalar>::queue_steps(const ExecutionSpace& space, Index first, Index count) {
   using Step = FusedCgStep<Scalar, WithJacobi, Masked>;
-  chained_sweeps(space, "stencilcg::cg::step", e_, count, [&](Index n) {
+  chained_sweeps(space, "stencilcg::cg::step", e_, run_.steering(), count, [&](Index n) {
     const Index step = first + n;
     return std::tuple(Step{{a_},
                            direction(step - 1).data(),
                            direction(std::max<Index>(step - 2, -1)).data(),
                            direction(step).data(),
                            step > 0 && step % 2 == 0 ? e_.data() : nullptr,
-                           static_cast<Scalar>(scale_),
-                           run_.for_kernels(),
-                           run_.template room_for_totals<Step::sum_count>()});
+                           static_cast<Scalar>(scale_)});
   });
 }
 
@@ -58,7 +56,7 @@ Status FusedCg<Scalar>::run(const ExecutionSpace& space, const Goal& goal, doubl
     }
   });
 
-  const auto& state = run_.state();
+  const auto& state = run_.steering().state();
   // Steps add to e in pairs, so an odd one is still owed.
   if (state.iterations % 2 == 1) {
     axpby(space, scale_ * state.previous_alpha, direction(state.iterations - 1), 1, e_);

@@ -46,7 +46,8 @@ struct FusedCgState : FusedProgress {
 template <class Scalar, bool WithJacobi, bool Masked>
 struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
   using Column = ColumnCoefficients<Scalar>;
-  using StepTotals = Totals<FusedCgStep::sum_count>;
+  using State = FusedCgState<Scalar>;
+  using Before = FusedCgStep;
   enum Sum { rho, p_w, u_w, r_r = WithJacobi ? 3 : rho };
 
   const Scalar* source;  ///< p
@@ -54,19 +55,16 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
   Scalar* target;
   Scalar* e;  ///< null on the steps that leave it alone
   Scalar scale;
-  FusedCgState<Scalar>* state;
-  StepTotals* totals;
   Scalar alpha = 0;
   Scalar beta = 0;
   Scalar previous_alpha = 0;
   Scalar previous_beta = 0;
 
-  STENCILCG_INLINE bool begin() {
-    alpha = state->alpha;
-    beta = state->beta;
-    previous_alpha = state->previous_alpha;
-    previous_beta = state->previous_beta;
-    return state->running;
+  STENCILCG_INLINE void begin(const State& state) {
+    alpha = state.alpha;
+    beta = state.beta;
+    previous_alpha = state.previous_alpha;
+    previous_beta = state.previous_beta;
   }
 
   template <class Values>
@@ -113,8 +111,9 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
     sums.add(u_w, (WithJacobi ? column.inverse_centre * unscaled : w) * w);
   }
 
-  KOKKOS_INLINE_FUNCTION void finish(const StepTotals& sums) const {
-    state->advance(sums[rho], sums[r_r], sums[p_w], sums[u_w]);
+  template <int Count>
+  KOKKOS_INLINE_FUNCTION static void finish(State& state, const Totals<Count>& sums) {
+    state.advance(sums[rho], sums[r_r], sums[p_w], sums[u_w]);
   }
 };
 

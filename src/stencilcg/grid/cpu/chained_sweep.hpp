@@ -8,6 +8,7 @@
 #include "stencilcg/grid/cpu/spin_barrier.hpp"
 #include "stencilcg/grid/cpu/sweep.hpp"
 #include "stencilcg/grid/stages.hpp"
+#include "stencilcg/grid/steering.hpp"
 
 namespace stencilcg::detail {
 
@@ -101,9 +102,9 @@ void claim_rim(const Layout& layout, const Patch& block, const Patch& core, Scal
 inline constexpr Index max_team_size = 64;
 
 /// Runs all the sweeps in one team, whose barriers cost less than starting a kernel for each pass.
-template <int Lanes, class KernelsOf>
+template <int Lanes, class State, class KernelsOf>
 void run_in_one_team(const ExecutionSpace& space, const char* label, const Layout& layout,
-                     const Blocks& blocks, Index count, const KernelsOf& kernels_of) {
+                     const Blocks& blocks, State& state, Index count, const KernelsOf& kernels_of) {
   struct alignas(cache_line_bytes) Partial : Totals<cache_line_bytes / sizeof(double)> {};
   std::array<Partial, max_team_size> partials;
   const auto threads = static_cast<int>(blocks.count());
@@ -112,7 +113,7 @@ void run_in_one_team(const ExecutionSpace& space, const char* label, const Layou
   Kokkos::parallel_for(label, one_team, [&](const Team& team) {
     const Patch block = blocks[team.team_rank()];
     const Patch core = block.core(Patch::whole(layout.extents));
-    for_each_begun(count, kernels_of, [&](const auto& kernel) {
+    for_each_begun(state, count, kernels_of, [&](const auto& kernel) {
       claim_rim(layout, block, core, kernel.target);
       auto totals = update_block<Lanes, false>(layout, block, core, kernel);
       barrier.arrive_and_wait([] {});
@@ -122,7 +123,7 @@ void run_in_one_team(const ExecutionSpace& space, const char* label, const Layou
       barrier.arrive_and_wait([&] {
         decltype(totals) sum;
         for (int thread = 0; thread < threads; ++thread) sum += partials[thread];
-        kernel.finish(sum);
+        kernel.finish(state, sum);
       });
     });
   });
@@ -132,9 +133,10 @@ void run_in_one_team(const ExecutionSpace& space, const char* label, const Layou
 inline constexpr Index max_cached_cells = 1 << 20;
 
 /// Updates and measures `patch` with a kernel that has begun. Around it, the target is up to date.
-template <int Lanes, class Kernel>
+template <int Lanes, class State, class Kernel>
 auto update_and_measure(const ExecutionSpace& space, const char* label, const Layout& layout,
-                        const Patch& patch, Index whole_cells, const Kernel& kernel) {
+                        const Patch& patch, Index whole_cells, Steering<State>& /*steering*/,
+                        const Kernel& kernel) {
   const Blocks blocks(space, patch, layout.extents.zdim);
   auto totals = blocks.reduce<Kernel::sum_count>(space, label, [&](const Patch& block) {
     return whole_cells > max_cached_cells
@@ -148,17 +150,19 @@ auto update_and_measure(const ExecutionSpace& space, const char* label, const La
   return totals;
 }
 
-template <int Lanes, class KernelsOf>
+template <int Lanes, class State, class KernelsOf>
 void run_chained_sweeps(const ExecutionSpace& space, const char* label, const Layout& layout,
-                        Index count, const KernelsOf& kernels_of) {
+                        Steering<State>& steering, Index count, const KernelsOf& kernels_of) {
+  State& state = steering.state();
   const Patch all = Patch::whole(layout.extents);
   const Index cells = layout.extents.cells();
   const Blocks blocks(space, all, layout.extents.zdim);
   if (cells <= max_cached_cells && blocks.count() <= max_team_size) {
-    return run_in_one_team<Lanes>(space, label, layout, blocks, count, kernels_of);
+    return run_in_one_team<Lanes>(space, label, layout, blocks, state, count, kernels_of);
   }
-  for_each_begun(count, kernels_of, [&](const auto& kernel) {
-    kernel.finish(update_and_measure<Lanes>(space, label, layout, all, cells, kernel));
+  for_each_begun(state, count, kernels_of, [&](const auto& kernel) {
+    kernel.finish(state,
+                  update_and_measure<Lanes>(space, label, layout, all, cells, steering, kernel));
   });
 }
 

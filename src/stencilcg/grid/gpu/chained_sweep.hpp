@@ -3,7 +3,10 @@
 // A chained sweep on a GPU, in one launch. Tiles overlap, so teams never wait for each other; the
 // overlap is read from the second-level cache, and memory sees each field once.
 
+#include <array>
+
 #include "stencilcg/grid/gpu/march.hpp"
+#include "stencilcg/grid/gpu/relay.hpp"
 #include "stencilcg/grid/gpu/sweep.hpp"
 #include "stencilcg/grid/stages.hpp"
 
@@ -16,89 +19,116 @@ struct ChainedSweep {
   static constexpr int team_size = 256 * Slots;
   static constexpr int teams_per_multiprocessor = 512 / team_size;
   using Real = typename Kernel::Real;
-  using value_type = Totals<Kernel::sum_count>;
+  using State = typename Kernel::State;
 
   static constexpr int scratch_row = team_size * Slots * Lanes;
-  static constexpr std::size_t scratch_bytes() { return 2 * scratch_row * sizeof(Real); }
+  static constexpr std::size_t rows_bytes() { return 2 * scratch_row * sizeof(Real); }
 
   Layout layout;
   Kernel prototype;
   Tiling tiling;
-  bool host_steers;  ///< whether the host calls begin() and finish()
+  int first_tile;
+  Relay<typename Kernel::Before> relay;
 
-  KOKKOS_FUNCTION void operator()(const Team& team, value_type& totals) const {
+  KOKKOS_FUNCTION void operator()(const Team& team) const {
     Kernel kernel = prototype;
-    const bool running = host_steers || kernel.begin();
-    March<Lanes, Slots, Kernel> march(layout, tiling, team.league_rank(), team.team_rank());
-    march.start(kernel);
-    if (!running) return;
-
     auto* newer =
-        static_cast<Real*>(team.team_shmem().get_shmem_aligned(scratch_bytes(), max_pack_bytes));
-    Sums<Kernel::sum_count, Lanes> sums(totals);
+        static_cast<Real*>(team.team_shmem().get_shmem_aligned(rows_bytes(), max_pack_bytes));
+    const bool steers = relay.from != nullptr;
+    const auto handed = steers ? relay.load(team) : decltype(relay.load(team)){};
+    March<Lanes, Slots, Kernel> march(layout, tiling, first_tile + team.league_rank(),
+                                      team.team_rank());
+    march.start(kernel);
+    if (steers) {
+      const State& state = relay.finish(team, handed);
+      if (!state.running) return;
+      kernel.begin(state);
+    }
+
+    Sums<Kernel::sum_count, Lanes> sums;
     for (int to_older = scratch_row; !march.done(); to_older = -to_older) {
       march.step(kernel, newer, newer + to_older, sums);
       team.team_barrier();
       newer += to_older;
     }
-    totals = sums.totals();
-  }
-
-  KOKKOS_FUNCTION void final(value_type& totals) const {
-    Kernel kernel = prototype;
-    if (!host_steers && kernel.begin()) kernel.finish(totals);
+    StepTotals share = team_sum(team, widened<4>(sums.totals()));
+    if (team.team_rank() != 0) return;
+    if (first_tile > 0) share += relay.to->shares[team.league_rank()];
+    relay.to->shares[team.league_rank()] = share;
   }
 };
 
+/// Returns the number of shares. Only a very wide grid has more tiles, and takes several launches.
 template <int Lanes, int Slots, class Kernel>
-void launch_chained_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
-                          const Patch& patch, bool host_steers, const Kernel& kernel) {
+int launch_chained_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
+                         const Patch& patch, const Relay<typename Kernel::Before>& relay,
+                         const Kernel& kernel) {
   using Sweep = ChainedSweep<Lanes, Slots, Kernel>;
+  using State = typename Kernel::State;
   using Bounds = Kokkos::LaunchBounds<Sweep::team_size, Sweep::teams_per_multiprocessor>;
-  using Result = Kokkos::View<typename Sweep::value_type, MemorySpace, Kokkos::MemoryUnmanaged>;
+  constexpr int most = Handover<State>::max_shares;
   const auto tiling = Tiling::choose(patch, layout.extents.zdim, Lanes, Sweep::team_size, Slots,
                                      multiprocessors(space) * Sweep::teams_per_multiprocessor);
-  Kokkos::TeamPolicy<ExecutionSpace, Bounds> teams(space, static_cast<int>(tiling.count()),
-                                                   Sweep::team_size);
-  teams.set_scratch_size(0, Kokkos::PerTeam(Sweep::scratch_bytes() + max_pack_bytes));
-  Kokkos::parallel_reduce(label, teams, Sweep{layout, kernel, tiling, host_steers},
-                          Result(kernel.totals));
+  const auto tiles = static_cast<int>(tiling.count());
+  for (Sweep sweep{layout, kernel, tiling, 0, relay}; sweep.first_tile < tiles;
+       sweep.first_tile += most) {
+    Kokkos::TeamPolicy<ExecutionSpace, Bounds> teams(
+        space, std::min(tiles - sweep.first_tile, most), Sweep::team_size);
+    teams.set_scratch_size(0,
+                           Kokkos::PerTeam(Sweep::rows_bytes() + max_pack_bytes + sizeof(State)));
+    Kokkos::parallel_for(label, teams, sweep);
+    if (relay.from != nullptr) sweep.relay = {relay.to, 0, relay.to};
+  }
+  return std::min(tiles, most);
 }
 
 template <int Lanes, class Kernel>
-void run_chained_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
-                       const Patch& patch, bool host_steers, const Kernel& kernel) {
+int run_chained_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
+                      const Patch& patch, const Relay<typename Kernel::Before>& relay,
+                      const Kernel& kernel) {
   if constexpr (Lanes == max_lanes<typename Kernel::Real>) {
     // A second slot shares the first one's coefficients and doubles the loads in flight. A small
     // grid gains more from twice the threads.
     constexpr Index min_packs = 1 << 19;
     if (layout.extents.zdim > 3 * Lanes && layout.extents.cells() > min_packs * Lanes) {
-      return launch_chained_sweep<Lanes, 2>(space, label, layout, patch, host_steers, kernel);
+      return launch_chained_sweep<Lanes, 2>(space, label, layout, patch, relay, kernel);
     }
   }
-  launch_chained_sweep<Lanes, 1>(space, label, layout, patch, host_steers, kernel);
+  return launch_chained_sweep<Lanes, 1>(space, label, layout, patch, relay, kernel);
 }
 
 /// Updates and measures `patch` with a kernel that has begun. Tiles compute the margin around it.
-template <int Lanes, class Kernel>
+template <int Lanes, class State, class Kernel>
 auto update_and_measure(const ExecutionSpace& space, const char* label, const Layout& layout,
-                        const Patch& patch, Index /*whole_cells*/, const Kernel& kernel) {
-  using StepTotals = Totals<Kernel::sum_count>;
-  run_chained_sweep<Lanes>(space, label, layout, patch, true, kernel);
-  StepTotals totals;
-  Kokkos::deep_copy(space, Kokkos::View<StepTotals, Kokkos::HostSpace>(&totals),
-                    Kokkos::View<StepTotals, MemorySpace>(kernel.totals));
+                        const Patch& patch, Index /*whole_cells*/, Steering<State>& steering,
+                        const Kernel& kernel) {
+  Handover<State>* const handover = steering.handover(0);
+  const int teams =
+      run_chained_sweep<Lanes>(space, label, layout, patch, {nullptr, 0, handover}, kernel);
+  std::array<StepTotals, Handover<State>::max_shares> shares;
+  Kokkos::deep_copy(space, Kokkos::View<StepTotals*, Kokkos::HostSpace>(shares.data(), teams),
+                    Kokkos::View<StepTotals*, MemorySpace>(handover->shares, teams));
   fence(space, label);
+  Totals<Kernel::sum_count> totals;
+  for (int team = 0; team < teams; ++team) totals += shares[team];
   return totals;
 }
 
-template <int Lanes, class KernelsOf>
+template <int Lanes, class State, class KernelsOf>
 void run_chained_sweeps(const ExecutionSpace& space, const char* label, const Layout& layout,
-                        Index count, const KernelsOf& kernels_of) {
+                        Steering<State>& steering, Index count, const KernelsOf& kernels_of) {
+  Index done = 0;
+  int teams = 0;
   for_each_kernel(count, kernels_of, [&](const auto& kernel) {
-    run_chained_sweep<Lanes>(space, label, layout, Patch::whole(layout.extents), false, kernel);
+    teams = run_chained_sweep<Lanes>(space, label, layout, Patch::whole(layout.extents),
+                                     {steering.handover(done), teams, steering.handover(done + 1)},
+                                     kernel);
+    ++done;
     return true;
   });
+  using Kernels = decltype(kernels_of(0));
+  using Last = std::tuple_element_t<std::tuple_size_v<Kernels> - 1, Kernels>;
+  Relay<Last>{steering.handover(done), teams, steering.handover(0)}.launch(space);
 }
 
 }  // namespace stencilcg::detail

@@ -28,13 +28,13 @@ class March {
     const int tile_j = in_margin ? margin_thread * Slots / 2 : thread / owners;
     const int j =
         tiling.j_begin + tile / tiling.along_k % tiling.along_j * tiling.columns + tile_j - 1;
-    in_tile_ = !in_margin || (tiling.pack_margin > 0 && tile_j < tiling.columns + 2);
-    in_grid_ = in_tile_ && j >= 0 && j < layout.extents.width;
+    const bool in_tile = !in_margin || (tiling.pack_margin > 0 && tile_j < tiling.columns + 2);
+    in_grid_ = in_tile && j >= 0 && j < layout.extents.width;
     owns_column_ = j < tiling.j_end && !in_margin && tile_j > 0 && tile_j <= tiling.columns;
     // Threads and slots outside the grid repeat a valid pack. Branches around their loads would
     // keep every loaded register alive for the whole march.
     const int last_j = static_cast<int>(layout.extents.width) - 1;
-    const int valid_j = j < 0 || !in_tile_ ? 0 : j < last_j ? j : last_j;
+    const int valid_j = j < 0 || !in_tile ? 0 : j < last_j ? j : last_j;
     column_ = i_ * layout.extents.width + valid_j;
 
     const int scratch_packs = owners * Slots + 2 * tiling.pack_margin;
@@ -46,7 +46,10 @@ class March {
       Slot& slot = slots_[s];
       slot.owned = owns_column_ && in_column;
       slot.site = slot.in_scratch = Site<Real, Lanes>(layout, i_, valid_j, in_column ? k : 0);
-      slot.in_scratch.offset = (tile_j * scratch_packs + tile_k + tiling.pack_margin) * Lanes;
+      // Threads outside the tile store past its end. Under a condition, nvcc would split the packs.
+      slot.in_scratch.offset =
+          (in_tile ? tile_j * scratch_packs + tile_k + tiling.pack_margin : thread * Slots + s) *
+          Lanes;
       slot.in_scratch.column_stride = scratch_packs * Lanes;
     }
   }
@@ -69,9 +72,7 @@ class March {
     Values updated[Slots];
     update(kernel, updated, sums);
     if (owns_column_ && i_ > i_begin_) measure(kernel, newer, older, updated, sums);
-    for (int s = 0; s < Slots; ++s) {
-      if (in_tile_) slots_[s].in_scratch.store(older, updated[s]);
-    }
+    for (int s = 0; s < Slots; ++s) slots_[s].in_scratch.store(older, updated[s]);
     // Past the last row, the loads repeat it.
     if (++i_ < layout_.extents.height && !done()) {
       column_ += layout_.extents.width;
@@ -134,7 +135,7 @@ class March {
 
   const Layout& layout_;
   int i_, i_begin_, i_end_;
-  bool in_tile_, in_grid_, owns_column_;
+  bool in_grid_, owns_column_;
   Index column_;
   typename Kernel::Column coefficients_;
   Slot slots_[Slots];

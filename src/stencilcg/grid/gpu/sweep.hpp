@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <limits>
-#include <ranges>
 #include <span>
 
+#include "stencilcg/grid/gpu/waves.hpp"
 #include "stencilcg/grid/patch.hpp"
 #include "stencilcg/grid/site.hpp"
 #include "stencilcg/grid/sums.hpp"
@@ -23,18 +23,6 @@ inline int rows_per_team(Index height, Index teams_per_row, Index resident_teams
   const Index marches =
       std::max(divide_up(height, most), std::min(height, resident_teams / teams_per_row));
   return static_cast<int>(divide_up(height, marches));
-}
-
-/// The same for teams that end with a reduction, which takes as long as several rows. They should
-/// therefore run in few waves, all full.
-inline int rows_per_summing_team(Index height, Index teams_per_row, Index resident_teams) {
-  constexpr Index reduction_rows = 6;
-  const auto rows = [&](Index waves) {
-    return divide_up(height, waves * resident_teams / teams_per_row);
-  };
-  const auto cost = [&](Index waves) { return waves * (rows(waves) + reduction_rows); };
-  const Index fewest = divide_up(teams_per_row, resident_teams);
-  return static_cast<int>(rows(std::ranges::min(std::views::iota(fewest, 8 * fewest), {}, cost)));
 }
 
 /// A patch, and how its teams lie on it.
@@ -91,19 +79,24 @@ struct WithoutTotals {
   }
 };
 
+/// Given `kept` in the back end's memory, it leaves the totals there and does not wait.
 template <int Lanes, class Kernel>
 auto run_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
-               std::span<const Patch> patches, const Kernel& kernel) {
+               std::span<const Patch> patches, const Kernel& kernel,
+               Totals<Kernel::sum_count>* kept = nullptr) {
   using Sweep = MarchingSweep<Lanes, Kernel>;
   Sweep sweep{layout, kernel};
   Strip* strip = sweep.strips;
   const Index resident = multiprocessors(space) * Sweep::teams_per_multiprocessor;
+  // A reduction takes a team as long as so many rows.
+  constexpr Index reduction_rows = 6;
   int league = 0;
   for (const auto& [i, j] : patches) {
     if (i.size() == 0 || j.size() == 0) continue;
     const auto across = static_cast<int>(divide_up(j.size() * sweep.packs, Sweep::team_size));
-    const int rows = Kernel::sum_count > 0 ? rows_per_summing_team(i.size(), across, resident)
-                                           : rows_per_team(i.size(), across, resident, 4);
+    const int rows = Kernel::sum_count > 0
+                         ? Waves::fastest(i.size(), across, resident, reduction_rows).rows
+                         : rows_per_team(i.size(), across, resident, 4);
     *strip++ = {static_cast<int>(i.begin),
                 static_cast<int>(i.end),
                 static_cast<int>(j.begin),
@@ -116,11 +109,16 @@ auto run_sweep(const ExecutionSpace& space, const char* label, const Layout& lay
   Totals<Kernel::sum_count> totals;
   if (league == 0) return totals;
   using Bounds = Kokkos::LaunchBounds<Sweep::team_size, Sweep::teams_per_multiprocessor>;
-  const Kokkos::TeamPolicy<ExecutionSpace, Bounds> teams(space, league, Sweep::team_size);
-  if constexpr (Kernel::sum_count > 0) {
-    Kokkos::parallel_reduce(label, teams, sweep, totals);
-  } else {
+  // Without the hint, a large kernel goes through constant memory, and the host waits for its turn.
+  const auto teams = Kokkos::Experimental::require(
+      Kokkos::TeamPolicy<ExecutionSpace, Bounds>(space, league, Sweep::team_size),
+      Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+  if constexpr (Kernel::sum_count == 0) {
     Kokkos::parallel_for(label, teams, WithoutTotals<Sweep>{sweep});
+  } else if (kept != nullptr) {
+    Kokkos::parallel_reduce(label, teams, sweep, Kokkos::View<decltype(totals), MemorySpace>(kept));
+  } else {
+    Kokkos::parallel_reduce(label, teams, sweep, totals);
   }
   return totals;
 }

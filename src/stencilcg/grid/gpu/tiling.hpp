@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
+#include "stencilcg/grid/gpu/waves.hpp"
 #include "stencilcg/grid/layout.hpp"
 #include "stencilcg/grid/patch.hpp"
 
@@ -22,6 +24,7 @@ struct Tiling {
     const Extents grid{patch.i.size(), patch.j.size(), zdim};
     const Index column_packs = divide_up(grid.zdim, lanes);
     Tiling best{};
+    double least_time = HUGE_VAL;
     // Multiples of four keep every access on whole 32-byte sectors.
     for (Index packs = std::min<Index>(column_packs, team_size * slots / 4);
          best.rows == 0 || packs >= 16; packs = (packs - 1) / 4 * 4) {
@@ -33,15 +36,21 @@ struct Tiling {
       tiling.columns = static_cast<int>(divide_up(grid.width, tiling.along_j));
       tiling.along_k = static_cast<int>(divide_up(column_packs, packs));
 
-      // Teams take equally long and so run in waves, which should be full.
-      const Index per_row = Index{tiling.along_j} * tiling.along_k;
-      const Index fewest_waves = divide_up(per_row, resident_teams);
-      for (Index waves = fewest_waves; waves < fewest_waves + 8; ++waves) {
-        tiling.rows = static_cast<int>(divide_up(grid.height, waves * resident_teams / per_row));
-        tiling.along_i = static_cast<int>(divide_up(grid.height, tiling.rows));
-        if (best.rows == 0 || tiling.cost(resident_teams) < best.cost(resident_teams))
-          best = tiling;
-      }
+      // A team also has two margin rows, and its start as a third.
+      const Waves waves =
+          Waves::fastest(grid.height, Index{tiling.along_j} * tiling.along_k, resident_teams, 3);
+      tiling.rows = waves.rows;
+      tiling.along_i = static_cast<int>(divide_up(grid.height, tiling.rows));
+      // Memory serves short pieces of a column more slowly: on an H100, as if each were eight packs
+      // longer.
+      const double time = static_cast<double>(waves.time) * (1 + 8.0 / tiling.packs);
+      if (time < least_time) best = tiling, least_time = time;
+    }
+    if (best.rows > 1) {
+      // Narrower tiles fill what is left of the last wave.
+      const Index room = divide_up(best.count(), resident_teams) * resident_teams;
+      best.columns = static_cast<int>(divide_up(grid.width, room / best.along_i / best.along_k));
+      best.along_j = static_cast<int>(divide_up(grid.width, best.columns));
     }
     best.i_begin = static_cast<int>(patch.i.begin);
     best.i_end = static_cast<int>(patch.i.end);
@@ -51,13 +60,6 @@ struct Tiling {
   }
 
   [[nodiscard]] Index count() const { return Index{along_i} * along_j * along_k; }
-
- private:
-  /// A wave takes its rows, two margin rows, and its start as a third. Memory serves short pieces
-  /// of a column more slowly: on an H100, as if each were eight packs longer.
-  [[nodiscard]] double cost(Index resident_teams) const {
-    return static_cast<double>(divide_up(count(), resident_teams) * (rows + 3)) * (1 + 8.0 / packs);
-  }
 };
 
 }  // namespace stencilcg::detail
