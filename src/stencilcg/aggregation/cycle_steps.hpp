@@ -2,6 +2,8 @@
 
 // The steps of a V-cycle.
 
+#include <numbers>
+
 #include "stencilcg/aggregation/level_matrix.hpp"
 #include "stencilcg/grid/segments.hpp"
 #include "stencilcg/grid/sweep.hpp"
@@ -39,11 +41,12 @@ struct Smoothing {
   Relax<Matrix, LastSumCount> last;  ///< spare to u
 
   static Smoothing of(const Matrix& matrix, Level& level) {
-    // The inverse roots of Chebyshev's quadratic on [0.4, 2]. The eigenvalues of a definite
-    // seven-point operator over its diagonal are below 2, and those above 0.4 are the ones that
-    // merging cannot see.
-    constexpr float low = 1 / (1.2F + 0.8F * 0.70710678F);
-    constexpr float high = 1 / (1.2F - 0.8F * 0.70710678F);
+    // The inverse roots of Chebyshev's quadratic, for the eigenvalues that merging cannot see.
+    // Those of a definite seven-point operator over its diagonal are below 2.
+    constexpr float middle = (2 + Matrix::least_smoothed) / 2;
+    constexpr float spread = (2 - middle) / std::numbers::sqrt2_v<float>;
+    constexpr float low = 1 / (middle + spread);
+    constexpr float high = 1 / (middle - spread);
     const float* const g = level.g.data();
     float* const u = level.u.data();
     float* const spare = level.spare.data();

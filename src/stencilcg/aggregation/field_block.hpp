@@ -10,10 +10,12 @@ namespace stencilcg::aggregation {
 /// The memory of many fields, in one piece: an allocation takes a GPU as long as several sweeps.
 class FieldBlock {
  public:
-  /// What a field of these extents takes of a block.
+  /// The floats that a field of these extents takes of a block.
+  template <class Scalar = float>
   static Index room(const Extents& extents) {
-    constexpr Index line = 128 / sizeof(float);
-    return divide_up(Layout::of<float>(extents).size(), line) * line;
+    constexpr Index line = 128;
+    return divide_up(Layout::of<Scalar>(extents).size() * Index{sizeof(Scalar)}, line) *
+           (line / Index{sizeof(float)});
   }
 
   FieldBlock(const ExecutionSpace& space, const char* label, Index all_room)
@@ -22,12 +24,18 @@ class FieldBlock {
     if (on_gpu) set_zero(space, next_, all_room);
   }
 
+  /// A block in the room of fields that hold zeros and are not yet in use, from `first` on.
+  explicit FieldBlock(Field<float>& first) : next_(first.data()) {}
+
   /// A field of zeros, which must not outlive the block.
-  Field<float> take(const ExecutionSpace& space, const Grid& grid) {
-    Field<float> field(grid, std::exchange(next_, next_ + room(grid.local())));
+  template <class Scalar = float>
+  Field<Scalar> take(const ExecutionSpace& space, const Grid& grid) {
+    float* const start = std::exchange(next_, next_ + room<Scalar>(grid.local()));
+    Field<Scalar> field(grid, reinterpret_cast<Scalar*>(start));
     // Each of a CPU's threads must first touch its own part of every field.
     if (!on_gpu) {
-      advise_huge_pages(field.data(), field.layout().size() * sizeof(float));
+      advise_huge_pages(start, field.layout().size() * sizeof(Scalar));
+      map_pages(space, start, field.layout().size() * sizeof(Scalar));
       field.set_zero(space);
     }
     return field;

@@ -26,10 +26,9 @@ struct FinestKernel : StencilKernel<Scalar, Scalar, SumCount> {
                     Layout::of<float>(a.extents()).column_stride) {}
 
   [[nodiscard]] STENCILCG_INLINE Column column(Index number) const {
-    const ColumnCoefficients<Scalar> stored = this->columns[number];
     // With the ghosts, so many columns lie before this one.
     const auto before = [&] { return number + 2 * (number / width) + width + 3; };
-    return {{scaled(scale, stored.stencil), inverse_scale * stored.inverse_centre},
+    return {this->columns[number].template scaled_by<Scalar>(scale, inverse_scale),
             more_stride == 0 ? 0 : before() * more_stride};
   }
 

@@ -130,6 +130,7 @@ Global<const float> encode_freedom(const ExecutionSpace& space, const FixedCells
   stencil_sweep(space, "stencilcg::multigrid::freedom", free,
                 EncodeFreedom{{}, stencil_cast<float>(freedom_bits), free.data(), freedom.data()});
   finest.halo.run(space, freedom.columns());
+  free.set_zero(space);
   return Global<const float>::of(freedom);
 }
 
@@ -149,22 +150,27 @@ CoarseLevel::CoarseLevel(const ExecutionSpace& space, FieldBlock& block, const G
 
 template <class Scalar>
 Levels build_levels(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
-                    const std::vector<Coarsening>& steps) {
+                    const std::vector<Coarsening>& steps, Index more_room) {
   const std::vector<Grid> grids = level_grids(a.grid(), steps);
-  Index room = Level::field_count * FieldBlock::room(a.extents());
+  Index room = more_room + Level::field_count * FieldBlock::room(a.extents());
   Index scratch_room = 0;
   for (std::size_t n = 1; n < grids.size(); ++n) {
     const auto [height, width, zdim] = grids[n].local();
     room += CoarseLevel::field_count * FieldBlock::room({height, width, zdim});
     scratch_room += FieldBlock::room({height, width, conductance_words * zdim});
   }
-  require_memory({.backend = static_cast<double>(room + scratch_room) * sizeof(float)},
-                 a.grid().ranks());
+  // Unless few axes merge, the conductances fit into the finest level's g and u.
+  const bool borrows = scratch_room <= 2 * FieldBlock::room(a.extents());
+  require_memory(
+      {.backend = static_cast<double>(room + (borrows ? 0 : scratch_room)) * sizeof(float)},
+      a.grid().ranks());
   FieldBlock block(space, "stencilcg::multigrid::levels", room);
-  FieldBlock scratch(space, "stencilcg::multigrid::conductances", scratch_room);
+  Level finest(space, block, a.grid());
+  FieldBlock scratch = borrows
+                           ? FieldBlock(finest.g)
+                           : FieldBlock(space, "stencilcg::multigrid::conductances", scratch_room);
 
   const double scale = a.centres().normalising_scale();
-  Level finest(space, block, a.grid());
   const auto coefficients = a.surroundings(space);
   const FineConductances<Scalar> fine{PatchArray<const ColumnCoefficients<Scalar>>::on(
                                           a.grid().surroundings(), coefficients.data()),
@@ -177,12 +183,14 @@ Levels build_levels(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                             level)
                   : coarsen(space, grids[n], fine, scratch, level);
   }
+  finest.g.set_zero(space);
+  finest.u.set_zero(space);
   return {block, a.fixed().for_layout_of(space, finest.g), finest, coarser};
 }
 
 template Levels build_levels(const ExecutionSpace&, const ColumnStencil<float>&,
-                             const std::vector<Coarsening>&);
+                             const std::vector<Coarsening>&, Index);
 template Levels build_levels(const ExecutionSpace&, const ColumnStencil<double>&,
-                             const std::vector<Coarsening>&);
+                             const std::vector<Coarsening>&, Index);
 
 }  // namespace stencilcg::aggregation

@@ -46,9 +46,9 @@ struct Levels {
   std::vector<CoarseLevel> coarser;
 };
 
-/// Those of `a` times its normalising scale.
+/// Those of `a` times its normalising scale. Their block has `more_room` left.
 template <class Scalar>
 Levels build_levels(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
-                    const std::vector<Coarsening>& steps);
+                    const std::vector<Coarsening>& steps, Index more_room);
 
 }  // namespace stencilcg::aggregation

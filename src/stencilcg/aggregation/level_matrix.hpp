@@ -10,15 +10,14 @@ namespace stencilcg::aggregation {
 template <class Scalar>
 struct FineMatrix {
   using Column = ColumnCoefficients<float>;
+  static constexpr float least_smoothed = 0.4F;
   const ColumnCoefficients<Scalar>* columns;
   FixedMask fixed;
   Scalar scale;
   Scalar inverse_scale = 1 / scale;
 
   [[nodiscard]] STENCILCG_INLINE Column column(Index number) const {
-    const ColumnCoefficients<Scalar> stored = columns[number];
-    return {stencil_cast<float>(scaled(scale, stored.stencil)),
-            static_cast<float>(inverse_scale * stored.inverse_centre)};
+    return columns[number].template scaled_by<float>(scale, inverse_scale);
   }
   template <class Site>
   STENCILCG_INLINE const Stencil<float>& stencil(const Site& /*site*/, const Column& own) const {
@@ -39,6 +38,8 @@ struct FineMatrix {
 
 struct CoarseMatrix {
   struct Column {};
+  /// Lower than on the finest level, which measures as up to a tenth fewer iterations.
+  static constexpr float least_smoothed = 0.25F;
   const float *south, *east, *top, *diagonal, *inverse_diagonal;
 
   static CoarseMatrix of(const CoarseLevel& level) {

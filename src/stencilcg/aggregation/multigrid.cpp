@@ -35,20 +35,21 @@ struct GiveResult : FinestKernel<Scalar, 0> {
 
 template <class Scalar>
 Multigrid<Scalar>::Multigrid(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
-                             const Survey& survey)
+                             const Survey& survey, Index more_room)
     : a_(a),
       levels_(build_levels(space, a,
                            plan_coarsening(a.grid().whole(), {survey.strength_i, survey.strength_j,
-                                                              survey.strength_k}))),
+                                                              survey.strength_k}),
+                           more_room)),
       small_levels_(space, levels_.coarser) {}
 
-/// Sets the level's u from its g, and returns the last step's sums. `next` is the number of the
+/// Sets the level's u from its g, and leaves the last step's `sums`. `next` is the number of the
 /// coarser level.
 template <class Scalar>
 template <int SumCount, class Matrix>
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the levels
-Totals<SumCount> Multigrid<Scalar>::cycle(const ExecutionSpace& space, const Matrix& matrix,
-                                          Level& level, std::size_t next) const {
+void Multigrid<Scalar>::cycle(const ExecutionSpace& space, const Matrix& matrix, Level& level,
+                              std::size_t next, Totals<SumCount>* sums) const {
   constexpr const char* relax = "stencilcg::multigrid::relax";
   const auto steps = Smoothing<Matrix, SumCount>::of(matrix, level);
   stencil_sweep(space, relax, level.g, steps.from_zero);
@@ -62,14 +63,15 @@ Totals<SumCount> Multigrid<Scalar>::cycle(const ExecutionSpace& space, const Mat
     if (next + small_levels_.count() == levels_.coarser.size()) {
       small_levels_.cycle(space);
     } else {
-      cycle<0>(space, CoarseMatrix::of(coarse), coarse, next + 1);
+      cycle<0>(space, CoarseMatrix::of(coarse), coarse, next + 1, nullptr);
     }
     coarse.halo.run(space, coarse.u.columns());
     sweep(space, "stencilcg::multigrid::interpolate", level.u,
           AddParent<Matrix>::of(matrix, level, coarse));
   }
   stencil_sweep(space, relax, level.u, steps.first);
-  return stencil_sweep(space, relax, level.spare, steps.last);
+  if (sums != nullptr) return stencil_sweep(space, relax, level.spare, steps.last, sums);
+  stencil_sweep(space, relax, level.spare, steps.last);
 }
 
 template <class Scalar>
@@ -79,19 +81,21 @@ void Multigrid<Scalar>::apply(const ExecutionSpace& space, const Field<Scalar>& 
   require_same(a_.grid(), y.grid(), "y");
   take(space, x);
   run(space);
-  sweep(space, "stencilcg::multigrid::give", u(), GiveResult<Scalar>{{a_}, u().data(), y.data()});
+  sweep(space, "stencilcg::multigrid::give", finest().u,
+        GiveResult<Scalar>{{a_}, finest().u.data(), y.data()});
 }
 
 template <class Scalar>
 void Multigrid<Scalar>::take(const ExecutionSpace& space, const Field<Scalar>& r) const {
-  sweep(space, "stencilcg::multigrid::take", g(), TakeResidual<Scalar>{{a_}, r.data(), g().data()});
+  sweep(space, "stencilcg::multigrid::take", finest().g,
+        TakeResidual<Scalar>{{a_}, r.data(), finest().g.data()});
 }
 
 template <class Scalar>
-double Multigrid<Scalar>::run(const ExecutionSpace& space) const {
+void Multigrid<Scalar>::run(const ExecutionSpace& space, Totals<1>* r_u) const {
   const FineMatrix<Scalar> matrix{a_.columns().data(), levels_.fixed.mask(),
                                   static_cast<Scalar>(a_.centres().normalising_scale())};
-  return cycle<1>(space, matrix, levels_.finest, 0)[0];
+  cycle<1>(space, matrix, levels_.finest, 0, r_u);
 }
 
 template class Multigrid<float>;

@@ -12,7 +12,8 @@ namespace stencilcg::aggregation {
 template <class Scalar>
 class Multigrid final : public LinearOperator<Scalar> {
  public:
-  Multigrid(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Survey& survey);
+  Multigrid(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Survey& survey,
+            Index more_room);
 
   /// The memory that it takes if all axes merge at once. Otherwise the constructor checks for more.
   static double bytes(const Extents& extents) { return 5.5 * Field<float>::bytes(extents); }
@@ -23,15 +24,17 @@ class Multigrid final : public LinearOperator<Scalar> {
   // The same in steps, for a caller that works on the finest level's fields with a FinestKernel.
   /// Sets g to r over the diagonal.
   void take(const ExecutionSpace& space, const Field<Scalar>& r) const;
-  /// Sets u from g, and returns r.u.
-  double run(const ExecutionSpace& space) const;
-  [[nodiscard]] Field<float>& g() const { return levels_.finest.g; }
-  [[nodiscard]] const Field<float>& u() const { return levels_.finest.u; }
+  /// Sets u from g. Given a place in the back end's memory, it leaves r.u there.
+  void run(const ExecutionSpace& space, Totals<1>* r_u = nullptr) const;
+  /// Its spare field is free between cycles.
+  [[nodiscard]] Level& finest() const { return levels_.finest; }
+  /// It has the room left that the constructor was asked for.
+  [[nodiscard]] FieldBlock& block() const { return levels_.block; }
 
  private:
   template <int SumCount, class Matrix>
-  Totals<SumCount> cycle(const ExecutionSpace& space, const Matrix& matrix, Level& level,
-                         std::size_t next) const;
+  void cycle(const ExecutionSpace& space, const Matrix& matrix, Level& level, std::size_t next,
+             Totals<SumCount>* sums) const;
 
   ColumnStencil<Scalar> a_;
   mutable Levels levels_;

@@ -9,16 +9,29 @@
 namespace stencilcg::aggregation {
 namespace {
 
+/// A column's coefficients, and a factor that earlier sweeps have left on the back end.
+template <class Scalar>
+struct WithFactor : FinestKernel<Scalar, 1>::Column {
+  Scalar factor;
+};
+
 /// new p = u + beta p, and its p.Ap
 template <class Scalar>
 struct Redirect : FinestKernel<Scalar, 1> {
-  Scalar beta;
+  const Totals<1>* rho;
+  const Totals<1>* previous_rho;  ///< null at first
   const float* u;
   const float* p;
   float* new_p;
 
+  [[nodiscard]] STENCILCG_INLINE WithFactor<Scalar> column(Index number) const {
+    return {FinestKernel<Scalar, 1>::column(number),
+            static_cast<Scalar>(previous_rho == nullptr ? 0 : (*rho)[0] / (*previous_rho)[0])};
+  }
+
   template <class Site, class Column, class Sums>
   STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
+    const Scalar beta = column.factor;
     const auto a = site.around(u);
     const auto b = site.around(p);
     const decltype(a) star{a.west + beta * b.west,     a.east + beta * b.east,
@@ -26,26 +39,36 @@ struct Redirect : FinestKernel<Scalar, 1> {
                            a.bottom + beta * b.bottom, a.top + beta * b.top,
                            a.centre + beta * b.centre};
     site.store(new_p, star.centre);
-    // p is zero in the fixed cells, so the product needs no mask.
-    sums.add(0, star.centre * apply_stencil(column.stencil, star));
+    // p is zero in the fixed cells, so this needs no mask.
+    sums.add(0, energy_term(column.stencil, star));
   }
 };
 
-/// e += alpha p and r -= alpha A p, summing r.r. It also gives the next cycle its g.
+/// e += alpha p and r -= alpha A p, summing r.r. It also gives the next cycle its g. Where p.Ap
+/// allows no step, e stays as it is and the sum is NaN.
 template <class Scalar>
 struct Descend : FinestKernel<Scalar, 1> {
-  Scalar alpha;
+  const Totals<1>* rho;
+  const Totals<1>* p_w;
   const float* p;
   Scalar* e;
   Scalar* r;
   float* g;
 
+  [[nodiscard]] STENCILCG_INLINE WithFactor<Scalar> column(Index number) const {
+    const double curvature = (*p_w)[0];
+    return {
+        FinestKernel<Scalar, 1>::column(number),
+        static_cast<Scalar>(curvature > 0 && curvature < HUGE_VAL ? (*rho)[0] / curvature : NAN)};
+  }
+
   template <class Site, class Column, class Sums>
   STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
+    const Scalar alpha = column.factor;
     const Site own = this->in_solver(site, column);
     const auto star = site.around(p);
     const auto residual = own.load(r) - alpha * this->product(own, column, star);
-    own.store(e, own.load(e) + this->scale * (alpha * star.centre));
+    own.store(e, own.load(e) + this->scale * ((std::isnan(alpha) ? 0 : alpha) * star.centre));
     own.store(r, residual);
     site.store(g, column.inverse_centre * residual);
     sums.add(0, residual * residual);
@@ -57,33 +80,39 @@ struct Descend : FinestKernel<Scalar, 1> {
 template <class Scalar>
 MultigridCg<Scalar>::MultigridCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                                  std::shared_ptr<const Multigrid<Scalar>> multigrid)
-    : StepwiseIteration<Scalar>(space, a.grid()),
+    : StepwiseIteration<Scalar>{multigrid->block().template take<Scalar>(space, a.grid()),
+                                multigrid->block().template take<Scalar>(space, a.grid())},
       a_(a),
       multigrid_(std::move(multigrid)),
-      directions_(space, "stencilcg::cg::directions", 2 * FieldBlock::room(a.extents())),
-      p_(directions_.take(space, a.grid())),
-      old_p_(directions_.take(space, a.grid())) {}
+      p_(multigrid_->block().take(space, a.grid())),
+      sums_(allocate<decltype(sums_)>("stencilcg::cg::sums", 3)) {}
 
 template <class Scalar>
 Status MultigridCg<Scalar>::iterate(const ExecutionSpace& space, const Goal& goal, Field<Scalar>& e,
                                     Field<Scalar>& r) {
-  const Field<float>& u = multigrid_->u();
+  Level& level = multigrid_->finest();
+  Totals<1>* const p_w = sums_.data() + 2;
   multigrid_->take(space, r);
-  p_.set_zero(space);
-  double rho = HUGE_VAL;
   for (Index k = 0; k < goal.max_iterations; ++k) {
-    const double previous_rho = rho;
-    goal.timed(space, "precondition", [&] { rho = multigrid_->run(space); });
-    std::swap(p_, old_p_);
-    const Redirect<Scalar> redirect{
-        {a_}, static_cast<Scalar>(rho / previous_rho), u.data(), old_p_.data(), p_.data()};
-    const double p_w = stencil_sweep(space, "stencilcg::cg::redirect", u, redirect)[0];
-    if (!std::isfinite(p_w)) return Status::breakdown;
-    if (p_w <= 0) return Status::indefinite;
+    Totals<1>* const rho = sums_.data() + k % 2;
+    goal.timed(space, "precondition", [&] { multigrid_->run(space, rho); });
+    const float* const u = level.u.data();
+    const Redirect<Scalar> redirect{{a_},
+                                    rho,
+                                    k == 0 ? nullptr : sums_.data() + (k - 1) % 2,
+                                    u,
+                                    k == 0 ? u : p_.data(),
+                                    level.spare.data()};
+    stencil_sweep(space, "stencilcg::cg::redirect", level.u, redirect, p_w);
+    std::swap(p_, level.spare);
 
-    const Descend<Scalar> step{{a_},     static_cast<Scalar>(rho / p_w), p_.data(), e.data(),
-                               r.data(), multigrid_->g().data()};
+    const Descend<Scalar> step{{a_}, rho, p_w, p_.data(), e.data(), r.data(), level.g.data()};
     const double r_norm = std::sqrt(stencil_sweep(space, "stencilcg::cg::descend", p_, step)[0]);
+    if (!std::isfinite(r_norm)) {
+      const double curvature =
+          Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), sums_)(2)[0];
+      return curvature <= 0 && std::isfinite(curvature) ? Status::indefinite : Status::breakdown;
+    }
     const bool go_on = goal.record(r_norm);
     if (r_norm <= goal.residual_norm) return Status::converged;
     if (!go_on) return Status::interrupted;

@@ -12,8 +12,12 @@ namespace stencilcg::aggregation {
 template <class Scalar>
 class MultigridCg final : public StepwiseIteration<Scalar> {
  public:
+  /// What it takes of the multigrid's block.
+  static Index room(const Extents& extents) {
+    return 2 * FieldBlock::room<Scalar>(extents) + FieldBlock::room(extents);
+  }
   static double bytes(const Extents& extents) {
-    return 2 * (Field<Scalar>::bytes(extents) + Field<float>::bytes(extents));
+    return static_cast<double>(room(extents)) * sizeof(float);
   }
 
   MultigridCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
@@ -32,9 +36,8 @@ class MultigridCg final : public StepwiseIteration<Scalar> {
 
   ColumnStencil<Scalar> a_;
   std::shared_ptr<const Multigrid<Scalar>> multigrid_;
-  FieldBlock directions_;
   Field<float> p_;
-  Field<float> old_p_;
+  Kokkos::View<Totals<1>*, MemorySpace> sums_;  ///< r.u of the last two iterations, and p.Ap
 };
 
 }  // namespace stencilcg::aggregation

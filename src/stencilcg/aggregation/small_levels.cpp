@@ -9,7 +9,7 @@ namespace stencilcg::aggregation {
 namespace {
 
 constexpr Index max_small_cells = on_gpu ? CoarseLevel::max_repeated_cells : 64;
-constexpr int small_team_size = on_gpu ? 1024 : 1;
+constexpr int small_team_size = on_gpu ? 512 : 1;
 
 struct SmallLevel {
   Layout layout;
@@ -38,7 +38,7 @@ struct SmallCycle {
     for (int n = 0; n < count; ++n) {
       const SmallLevel& level = levels[n];
       if (n > 0) {
-        for_each_cell(team, level.layout.extents, [&](Index i, Index j, int k) {
+        for_each_pack<1>(team, level.layout.extents, [&](Index i, Index j, int k) {
           level.restriction(i, j, {k, k + 1});
         });
       }
@@ -53,23 +53,28 @@ struct SmallCycle {
     }
   }
 
-  template <class Function>
-  STENCILCG_INLINE static void for_each_cell(const Team& team, const Extents& grid,
+  /// Calls `function(i, j, k)` for every `Lanes`-th cell of each column.
+  template <unsigned Lanes, class Function>
+  STENCILCG_INLINE static void for_each_pack(const Team& team, const Extents& grid,
                                              const Function& function) {
-    const auto cells = static_cast<unsigned>(grid.cells());
     const auto width = static_cast<unsigned>(grid.width);
-    const auto zdim = static_cast<unsigned>(grid.zdim);
-    for (unsigned n = team.team_rank(); n < cells; n += small_team_size) {
-      function(n / zdim / width, n / zdim % width, static_cast<int>(n % zdim));
+    const auto packs = (static_cast<unsigned>(grid.zdim) + Lanes - 1) / Lanes;
+    const auto count = static_cast<unsigned>(grid.columns()) * packs;
+    for (unsigned n = team.team_rank(); n < count; n += small_team_size) {
+      function(n / packs / width, n / packs % width, static_cast<int>(n % packs * Lanes));
     }
     team.team_barrier();
   }
 
-  template <class Kernel>
+  template <int Lanes = on_gpu ? max_lanes<float> : 1, class Kernel>
   STENCILCG_INLINE static void sweep(const Team& team, const Layout& layout, const Kernel& kernel) {
-    Sums<0, 1> none;
-    for_each_cell(team, layout.extents, [&](Index i, Index j, int k) {
-      kernel(Site<float, 1>(layout, i, j, k), kernel.column(i * layout.extents.width + j), none);
+    if constexpr (Lanes > 1) {
+      if (layout.lanes < Lanes) return sweep<1>(team, layout, kernel);
+    }
+    Sums<0, Lanes> none;
+    for_each_pack<Lanes>(team, layout.extents, [&](Index i, Index j, int k) {
+      kernel(Site<float, Lanes>(layout, i, j, k), kernel.column(i * layout.extents.width + j),
+             none);
     });
   }
 };

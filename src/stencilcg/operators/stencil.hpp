@@ -23,6 +23,13 @@ STENCILCG_INLINE Values apply_stencil(const Stencil<Scalar>& c, const Star<Value
          (c.west * x.west + c.east * x.east + c.south * x.south);
 }
 
+/// A cell's term of x.Ax for a symmetric operator, which needs only half the neighbours.
+template <class Scalar, class Values>
+STENCILCG_INLINE Values energy_term(const Stencil<Scalar>& c, const Star<Values>& x) {
+  return x.centre *
+         (c.centre * x.centre + Scalar{2} * (c.east * x.east + c.south * x.south + c.top * x.top));
+}
+
 template <class To, class From>
 STENCILCG_INLINE Stencil<To> stencil_cast(const Stencil<From>& c) {
   return {static_cast<To>(c.west),  static_cast<To>(c.east),   static_cast<To>(c.south),

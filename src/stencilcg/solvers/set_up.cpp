@@ -81,7 +81,8 @@ std::shared_ptr<const LinearOperator<Scalar>> make_preconditioner(const Executio
                                                                   Preconditioner kind) {
   if (kind == Preconditioner::jacobi) return std::make_shared<Jacobi<Scalar>>(a);
   if (kind != Preconditioner::multigrid) return nullptr;
-  return std::make_shared<aggregation::Multigrid<Scalar>>(space, a, facts);
+  return std::make_shared<aggregation::Multigrid<Scalar>>(
+      space, a, facts, aggregation::MultigridCg<Scalar>::room(a.extents()));
 }
 
 template <class Scalar>

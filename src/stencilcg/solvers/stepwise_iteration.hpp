@@ -10,6 +10,7 @@ class StepwiseIteration : public Iteration<Scalar> {
  public:
   StepwiseIteration(const ExecutionSpace& space, const Grid& grid)
       : e_(space, "stencilcg::e", grid), r_(space, "stencilcg::r", grid) {}
+  StepwiseIteration(const Field<Scalar>& e, const Field<Scalar>& r) : e_(e), r_(r) {}
 
   Field<Scalar>& residual() final { return r_; }
 
