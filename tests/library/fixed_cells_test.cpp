@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <numbers>
@@ -179,6 +180,19 @@ TEST(Fixed, MultigridSolvesForATinyRightHandSideToRoundingLevel) {
 }
 
 // Two fixed layers leave a box, whose eigenvalues are known.
+// Full validation solves again with the same solver. These columns have padding in f32.
+TEST(Fixed, MultigridIsAsGoodAsNewAfterAStepThatItRefused) {
+  const Extents grid{12, 12, 20};
+  const Problem problem{uniform(grid, {-1, -1, -1, -1, -1, -1, 5.5}),
+                        random_values(grid.cells(), 1)};
+  const Outcome outcome = solve(
+      problem, {.method = {true, Control::device, Preconditioner::multigrid}, .validate = true});
+  EXPECT_EQ(outcome.status, Status::indefinite);
+  const auto check = std::ranges::find(outcome.checks, "reproducibility", &Check::name);
+  ASSERT_NE(check, outcome.checks.end());
+  EXPECT_TRUE(check->passed) << check->figure;
+}
+
 TEST(Fixed, SpectrumIsThatOfTheFreeCells) {
   const Problem problem =
       with_fixed(uniform({6, 7, 9}), [](Index, Index, Index k) { return k < 2; });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdexcept>
 #include <utility>
 
 #include "stencilcg/grid/allocation.hpp"
@@ -20,16 +21,18 @@ class FieldBlock {
 
   FieldBlock(const ExecutionSpace& space, const char* label, Index all_room)
       : storage_(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string(label)), all_room),
-        next_(storage_.data()) {
+        next_(storage_.data()),
+        end_(next_ + all_room) {
     if (on_gpu) set_zero(space, next_, all_room);
   }
 
   /// A block in the room of fields that hold zeros and are not yet in use, from `first` on.
-  explicit FieldBlock(Field<float>& first) : next_(first.data()) {}
+  FieldBlock(Field<float>& first, Index all_room) : next_(first.data()), end_(next_ + all_room) {}
 
   /// A field of zeros, which must not outlive the block.
   template <class Scalar = float>
   Field<Scalar> take(const ExecutionSpace& space, const Grid& grid) {
+    if (room<Scalar>(grid.local()) > end_ - next_) throw std::logic_error("the block is full");
     float* const start = std::exchange(next_, next_ + room<Scalar>(grid.local()));
     Field<Scalar> field(grid, reinterpret_cast<Scalar*>(start));
     // Each of a CPU's threads must first touch its own part of every field.
@@ -44,6 +47,7 @@ class FieldBlock {
  private:
   Kokkos::View<float*, MemorySpace> storage_;
   float* next_;
+  const float* end_;
 };
 
 }  // namespace stencilcg::aggregation

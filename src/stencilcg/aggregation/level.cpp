@@ -167,7 +167,7 @@ Levels build_levels(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
   FieldBlock block(space, "stencilcg::multigrid::levels", room);
   Level finest(space, block, a.grid());
   FieldBlock scratch = borrows
-                           ? FieldBlock(finest.g)
+                           ? FieldBlock(finest.g, scratch_room)
                            : FieldBlock(space, "stencilcg::multigrid::conductances", scratch_room);
 
   const double scale = a.centres().normalising_scale();

@@ -16,7 +16,7 @@ class Multigrid final : public LinearOperator<Scalar> {
             Index more_room);
 
   /// The memory that it takes if all axes merge at once. Otherwise the constructor checks for more.
-  static double bytes(const Extents& extents) { return 5.5 * Field<float>::bytes(extents); }
+  static double bytes(const Extents& extents) { return 4.5 * Field<float>::bytes(extents); }
 
   /// x must be well within single precision's range, as Solver's residuals are.
   void apply(const ExecutionSpace& space, const Field<Scalar>& x, Field<Scalar>& y) const override;

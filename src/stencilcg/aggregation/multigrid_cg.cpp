@@ -45,7 +45,7 @@ struct Redirect : FinestKernel<Scalar, 1> {
 };
 
 /// e += alpha p and r -= alpha A p, summing r.r. It also gives the next cycle its g. Where p.Ap
-/// allows no step, e stays as it is and the sum is NaN.
+/// allows no step, it takes none and the sum is not finite.
 template <class Scalar>
 struct Descend : FinestKernel<Scalar, 1> {
   const Totals<1>* rho;
@@ -64,14 +64,14 @@ struct Descend : FinestKernel<Scalar, 1> {
 
   template <class Site, class Column, class Sums>
   STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
-    const Scalar alpha = column.factor;
+    const Scalar alpha = std::isfinite(column.factor) ? column.factor : 0;
     const Site own = this->in_solver(site, column);
     const auto star = site.around(p);
     const auto residual = own.load(r) - alpha * this->product(own, column, star);
-    own.store(e, own.load(e) + this->scale * ((std::isnan(alpha) ? 0 : alpha) * star.centre));
+    own.store(e, own.load(e) + this->scale * (alpha * star.centre));
     own.store(r, residual);
     site.store(g, column.inverse_centre * residual);
-    sums.add(0, residual * residual);
+    sums.add(0, (column.factor - alpha) + residual * residual);
   }
 };
 
@@ -109,9 +109,10 @@ Status MultigridCg<Scalar>::iterate(const ExecutionSpace& space, const Goal& goa
     const Descend<Scalar> step{{a_}, rho, p_w, p_.data(), e.data(), r.data(), level.g.data()};
     const double r_norm = std::sqrt(stencil_sweep(space, "stencilcg::cg::descend", p_, step)[0]);
     if (!std::isfinite(r_norm)) {
-      const double curvature =
-          Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), sums_)(2)[0];
-      return curvature <= 0 && std::isfinite(curvature) ? Status::indefinite : Status::breakdown;
+      Totals<1> curvature;
+      Kokkos::deep_copy(curvature, Kokkos::subview(sums_, 2));
+      return curvature[0] <= 0 && std::isfinite(curvature[0]) ? Status::indefinite
+                                                              : Status::breakdown;
     }
     const bool go_on = goal.record(r_norm);
     if (r_norm <= goal.residual_norm) return Status::converged;
