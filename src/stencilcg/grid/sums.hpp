@@ -22,14 +22,6 @@ struct Totals {
   }
 };
 
-/// The same totals, with zeros after them.
-template <int Count, int Fewer>
-STENCILCG_INLINE Totals<Count> widened(const Totals<Fewer>& totals) {
-  Totals<Count> wide;
-  for (int n = 0; n < Fewer; ++n) wide.values[n] = totals[n];
-  return wide;
-}
-
 /// One thread's running sums of packs, in double precision.
 template <int Count, int Lanes>
 class Sums {

@@ -8,7 +8,7 @@
 namespace stencilcg::modal {
 
 /// Who works on the small levels of a window's groups. On CPUs, the groups are dealt out to the
-/// ranks, and one thread takes each. A GPU takes no longer for all groups than for one, so there
+/// ranks. Alone, one thread takes each. A GPU takes no longer for all groups than for one, so there
 /// every rank repeats the work.
 template <class Scalar>
 class Dealing {
@@ -37,7 +37,8 @@ class Dealing {
     program(fewer);
   }
 
-  /// Completes `f` for those groups, when each rank has computed the points over its finer part.
+  /// Completes `f` on the rank that each group falls to, when each rank has computed the points
+  /// over its finer part.
   void collect(const Walker<Scalar>& walker, const Planes<Scalar>& f) const {
     if (!deals(walker)) return walker.share(collect_, f);
     collect_.run(walker.space, stacked(f));

@@ -10,15 +10,14 @@
 namespace stencilcg::modal {
 namespace {
 
-/// From so many ranks on, the small levels take long enough for four groups to be dealt out.
-constexpr int many_ranks = 16;
-
 /// Enough groups to keep the back end busy, and few enough that their workspace stays small.
-Index cg_groups(const Extents& extents, const Modes& modes, int ranks) {
-  const Index cells = on_gpu ? 1 << 24 : ExecutionSpace().concurrency() << 15;
-  const Index groups = divide_up(cells, std::max<Index>(extents.columns(), 1) * modes.group_size);
-  // About one group in eight needs multigrid.
-  const Index dealt = std::min<Index>(std::min(ranks, many_ranks) / 4, modes.groups() / 8);
+Index cg_groups(const Extents& extents, const Modes& modes, bool on_ranks) {
+  const auto groups_in = [&](Index cells) {
+    return divide_up(cells, std::max<Index>(extents.columns(), 1) * modes.group_size);
+  };
+  const Index groups = groups_in(on_gpu ? 1 << 24 : ExecutionSpace().concurrency() << 15);
+  // Ranks with small parts gain from more groups to deal out. About one in eight needs multigrid.
+  const Index dealt = on_ranks ? std::min(groups_in(1 << 17), modes.groups() / 8) : 1;
   // The weakest modes lie in two groups, which a GPU is quicker to take together.
   const Index least = std::clamp<Index>(on_gpu ? 2 : dealt, 1, modes.groups());
   return std::max(least, std::min(groups, modes.groups() / 2));
@@ -51,7 +50,7 @@ ModeCg<Scalar>::ModeCg(const ExecutionSpace& space, const ColumnStencil<Scalar>&
             [&](Index mode) {
               return std::abs(mode_cosine(mode, modes_.count) - survey.weakest_cosine);
             }),
-      window_(a.grid(), cg_groups(a.extents(), modes_, a.grid().ranks().size())),
+      window_(a.grid(), cg_groups(a.extents(), modes_, !a.grid().ranks().alone())),
       multigrid_(space, a, survey, window_),
       z_(Planes<Scalar>::of(a.grid())),
       p_(z_),
@@ -67,7 +66,7 @@ ModeCg<Scalar>::ModeCg(const ExecutionSpace& space, const ColumnStencil<Scalar>&
 
 template <class Scalar>
 double ModeCg<Scalar>::bytes(const Extents& extents) {
-  const Index groups = cg_groups(extents, Modes::of<Scalar>(extents.zdim), many_ranks);
+  const Index groups = cg_groups(extents, Modes::of<Scalar>(extents.zdim), true);
   const double window =
       static_cast<double>(Planes<Scalar>::of(extents).size(groups)) * sizeof(Scalar);
   return 2 * window + Multigrid<Scalar>::bytes(extents, groups);

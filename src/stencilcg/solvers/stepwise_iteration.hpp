@@ -4,7 +4,7 @@
 
 namespace stencilcg {
 
-/// The base of a method whose scalars are on the host, and which takes one step after another.
+/// The base of a method that the host takes through one iteration after another.
 template <class Scalar>
 class StepwiseIteration : public Iteration<Scalar> {
  public:

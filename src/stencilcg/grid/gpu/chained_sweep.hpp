@@ -51,7 +51,7 @@ struct ChainedSweep {
       team.team_barrier();
       newer += to_older;
     }
-    StepTotals share = team_sum(team, widened<4>(sums.totals()));
+    StepTotals share = team_sum(team, sums.totals());
     if (team.team_rank() != 0) return;
     if (first_tile > 0) share += relay.to->shares[team.league_rank()];
     relay.to->shares[team.league_rank()] = share;

@@ -15,9 +15,12 @@ struct Kokkos::reduction_identity<stencilcg::StepTotals> {
 namespace stencilcg::detail {
 
 /// Every thread of the team gets the sum of their `own`.
-STENCILCG_INLINE StepTotals team_sum(const Team& team, StepTotals own) {
-  team.team_reduce(Kokkos::Sum<StepTotals>(own));
-  return own;
+template <int Count>
+STENCILCG_INLINE StepTotals team_sum(const Team& team, const Totals<Count>& own) {
+  StepTotals sum;
+  for (int n = 0; n < Count; ++n) sum.values[n] = own[n];
+  team.team_reduce(Kokkos::Sum<StepTotals>(sum));
+  return sum;
 }
 
 /// Carries the state past a sweep of `Kernel`. `from` is null where the host steers.
