@@ -17,13 +17,21 @@ double unit_scale(double norm, double size, const Extents& extents) {
 
 }  // namespace
 
-/// The norm of the right-hand side, once the couplings to fixed cells have moved to it.
+/// Stores the first residual in the iteration, and finds the norm of the right-hand side, to which
+/// the couplings to fixed cells belong. If that is zero, so is the solution.
 template <class Scalar>
-double Solver<Scalar>::moved_rhs_norm(const ExecutionSpace& space, const Field<Scalar>& b,
-                                      const Field<Scalar>& x) {
-  Field<Scalar>& fixed_values = parts_.iteration->residual();
-  a_.fixed().copy_fixed(space, x, fixed_values);
-  return a_.residual_norm(space, b, fixed_values);
+std::optional<FirstNorms> Solver<Scalar>::start(const ExecutionSpace& space, const Field<Scalar>& b,
+                                                Field<Scalar>& x, double& rhs_norm) {
+  Field<Scalar>& r = parts_.iteration->residual();
+  if (a_.fixed().any()) {
+    a_.fixed().copy_fixed(space, x, r);
+    rhs_norm = a_.residual_norm(space, b, r);
+  }
+  const auto first = first_residual(space, a_, b, x, r);
+  if (!a_.fixed().any()) rhs_norm = first && first->rhs ? *first->rhs : norm(space, b);
+  if (rhs_norm != 0) return first;
+  a_.fixed().copy_fixed(space, x, x);
+  return std::nullopt;
 }
 
 /// Iterates on the residual of x until its own residual reaches `goal`, and adds the result to x.
@@ -69,13 +77,7 @@ SolveResult Solver<Scalar>::solve(const ExecutionSpace& space, const Field<Scala
   const ProfilingRegion region("stencilcg::solve");
   a_.grid().ranks().forget_wish_to_stop();
   SolveResult result;
-  if (a_.fixed().any()) result.rhs_norm = moved_rhs_norm(space, b, x);
-  auto first = first_residual(space, a_, b, x, parts_.iteration->residual());
-  if (!a_.fixed().any()) result.rhs_norm = first && first->rhs ? *first->rhs : norm(space, b);
-  if (result.rhs_norm == 0) {
-    a_.fixed().copy_fixed(space, x, x);
-    first.reset();
-  }
+  const auto first = start(space, b, x, result.rhs_norm);
   const double target = parts_.options.rtol * result.rhs_norm;
   double residual = first ? first->residual : a_.residual_norm(space, b, x);
   result.history.push_back(residual);

@@ -42,8 +42,8 @@ class Solver {
   [[nodiscard]] IterationCost iteration_cost() const { return parts_.iteration->cost(); }
 
  private:
-  double moved_rhs_norm(const ExecutionSpace& space, const Field<Scalar>& b,
-                        const Field<Scalar>& x);
+  std::optional<FirstNorms> start(const ExecutionSpace& space, const Field<Scalar>& b,
+                                  Field<Scalar>& x, double& rhs_norm);
   Status correct(const ExecutionSpace& space, const Field<Scalar>& b, Field<Scalar>& x,
                  const std::optional<FirstNorms>& first, double& residual_norm, double goal,
                  const Monitor& monitor, SolveResult& result);
