@@ -8,11 +8,14 @@
 namespace stencilcg {
 namespace {
 
+enum FirstSum { b_b, r_r, not_zero, not_stored };
+
 template <class Scalar>
-struct ResidualWithNorms : StencilKernel<Scalar, double, 3> {
+struct ResidualWithNorms : StencilKernel<Scalar, double, 4> {
   const Scalar* b;
   const Scalar* x;
   Scalar* r;
+  bool spare;
 
   template <class Site, class Column, class Sums>
   STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
@@ -20,10 +23,13 @@ struct ResidualWithNorms : StencilKernel<Scalar, double, 3> {
     const auto rhs = site.load(b);
     const auto guess = site.around(x);
     const auto residual = this->only_free(site, rhs - this->product(site, column, guess, 0), word);
-    site.store(r, residual);
-    sums.add(0, rhs * rhs);
-    sums.add(1, residual * residual);
-    sums.add(2, keep_where(1.0 + typename Site::Values{}, guess.centre));
+    const bool spared = spare && guess.centre[0] == 0;
+    if (!spared) site.store(r, residual);
+    const typename Site::Values zeros{};
+    sums.add(b_b, rhs * rhs);
+    sums.add(r_r, residual * residual);
+    sums.add(not_zero, keep_where(1.0 + zeros, guess.centre));
+    sums.add(not_stored, (spared ? 1.0 : 0.0) + zeros);
   }
 };
 
@@ -32,23 +38,24 @@ struct ResidualWithNorms : StencilKernel<Scalar, double, 3> {
 template <class Scalar>
 std::optional<FirstNorms> first_residual(const ExecutionSpace& space,
                                          const ColumnStencil<Scalar>& a, const Field<Scalar>& b,
-                                         const Field<Scalar>& x, Field<Scalar>& r) {
+                                         const Field<Scalar>& x, Field<Scalar>& r, bool spare) {
   require_same(a.grid(), b.grid(), "b");
   require_same(a.grid(), x.grid(), "x");
   require_same(a.grid(), r.grid(), "r");
-  const auto sums = stencil_sweep(space, "stencilcg::first_residual", x,
-                                  ResidualWithNorms<Scalar>{{a}, b.data(), x.data(), r.data()});
-  if (!is_safe_sum(sums[1])) return std::nullopt;
-  return FirstNorms{is_safe_sum(sums[0]) ? std::optional(std::sqrt(sums[0])) : std::nullopt,
-                    std::sqrt(sums[1]), sums[2] == 0};
+  const auto sums =
+      stencil_sweep(space, "stencilcg::first_residual", x,
+                    ResidualWithNorms<Scalar>{{a}, b.data(), x.data(), r.data(), spare});
+  if (!is_safe_sum(sums[r_r])) return std::nullopt;
+  return FirstNorms{is_safe_sum(sums[b_b]) ? std::optional(std::sqrt(sums[b_b])) : std::nullopt,
+                    std::sqrt(sums[r_r]), sums[not_zero] == 0, sums[not_stored] == 0};
 }
 
 template std::optional<FirstNorms> first_residual(const ExecutionSpace&,
                                                   const ColumnStencil<float>&, const Field<float>&,
-                                                  const Field<float>&, Field<float>&);
+                                                  const Field<float>&, Field<float>&, bool);
 template std::optional<FirstNorms> first_residual(const ExecutionSpace&,
                                                   const ColumnStencil<double>&,
                                                   const Field<double>&, const Field<double>&,
-                                                  Field<double>&);
+                                                  Field<double>&, bool);
 
 }  // namespace stencilcg

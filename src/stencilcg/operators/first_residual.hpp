@@ -10,13 +10,15 @@ struct FirstNorms {
   std::optional<double> rhs;  ///< in all cells
   double residual;
   bool x_is_zero;
+  bool stored;  ///< whether r is whole
 };
 
 /// Sets r = b - A x and finds |b| and |r|, all in one pass. A norm is missing if its sum of squares
-/// is zero or leaves the safe range.
+/// is zero or leaves the safe range. A caller that needs no r for x = 0 may ask to `spare` the
+/// stores where x is zero.
 template <class Scalar>
 std::optional<FirstNorms> first_residual(const ExecutionSpace& space,
                                          const ColumnStencil<Scalar>& a, const Field<Scalar>& b,
-                                         const Field<Scalar>& x, Field<Scalar>& r);
+                                         const Field<Scalar>& x, Field<Scalar>& r, bool spare);
 
 }  // namespace stencilcg

@@ -48,12 +48,13 @@ double FourierIteration<Scalar>::bytes(const Extents& extents) {
 }
 
 template <class Scalar>
-Status FourierIteration<Scalar>::run(const ExecutionSpace& space, const Goal& goal, double weight,
-                                     Field<Scalar>& x) {
+Status FourierIteration<Scalar>::add_solution(const ExecutionSpace& space, const Goal& goal,
+                                              const Field<Scalar>& r, double weight,
+                                              Field<Scalar>& x, bool x_is_zero) {
   if (!definite_) return Status::indefinite;
   const modal::Planes<Scalar>& parts = transposition_ ? transposition_->parts() : planes_.planes();
   goal.timed(space, "transform", [&] {
-    if (transform_) transform_->to_modes(space, residual_, parts);
+    if (transform_) transform_->to_modes(space, r, parts);
   });
   goal.timed(space, "planes", [&] {
     if (transposition_) transposition_->to_whole(space, planes_.planes());
@@ -61,7 +62,7 @@ Status FourierIteration<Scalar>::run(const ExecutionSpace& space, const Goal& go
     if (transposition_) transposition_->to_parts(space, planes_.planes());
   });
   goal.timed(space, "transform", [&] {
-    if (transform_) transform_->add_from_modes(space, parts, weight * unit_, x, goal.x_is_zero);
+    if (transform_) transform_->add_from_modes(space, parts, weight * unit_, x, x_is_zero);
   });
   return Status::converged;
 }

@@ -23,11 +23,20 @@ class FourierIteration final : public Iteration<Scalar> {
 
   Field<Scalar>& residual() override { return residual_; }
   Status run(const ExecutionSpace& space, const Goal& goal, double weight,
-             Field<Scalar>& x) override;
+             Field<Scalar>& x) override {
+    return add_solution(space, goal, residual_, weight, x, false);
+  }
+  std::optional<Status> run_from_zero(const ExecutionSpace& space, const Goal& goal,
+                                      const Field<Scalar>& b, Field<Scalar>& x) override {
+    return add_solution(space, goal, b, 1, x, true);
+  }
   [[nodiscard]] bool records() const override { return false; }
   [[nodiscard]] IterationCost cost() const override;
 
  private:
+  Status add_solution(const ExecutionSpace& space, const Goal& goal, const Field<Scalar>& r,
+                      double weight, Field<Scalar>& x, bool x_is_zero);
+
   Stencil<double> stencil_;
   bool definite_;
   double unit_;  ///< the power of two that brings the centre to about 1

@@ -16,7 +16,6 @@ struct Goal {
   /// The same answer, for a method that can record its iterations only at its end.
   std::function<bool()> go_on;
   StepTimes* step_seconds;  ///< null unless steps are to be timed
-  bool x_is_zero;           ///< so that a method need not read it
 
   /// Calls `work`, and adds its time to that of `step` if steps are timed.
   template <class Work>
@@ -62,6 +61,12 @@ class Iteration {
   /// again.
   virtual Status run(const ExecutionSpace& space, const Goal& goal, double weight,
                      Field<Scalar>& x) = 0;
+
+  /// The same for x = 0, if the method can read b in place of its residual.
+  virtual std::optional<Status> run_from_zero(const ExecutionSpace& /*space*/, const Goal& /*goal*/,
+                                              const Field<Scalar>& /*b*/, Field<Scalar>& /*x*/) {
+    return std::nullopt;
+  }
 
   /// Where iterations differ in their work, the mean of those done so far.
   [[nodiscard]] virtual IterationCost cost() const = 0;

@@ -66,7 +66,7 @@ Status ModalIteration<Scalar>::run(const ExecutionSpace& space, const Goal& goal
   goal.timed(space, "multigrid", [&] { outcome = cg_.run(space, equations, squares, goal); });
   if (outcome.squares.empty()) return outcome.status;
   goal.timed(space, "transform", [&] {
-    if (transform_) transform_->add_from_modes(space, u.local(), weight, x, goal.x_is_zero);
+    if (transform_) transform_->add_from_modes(space, u.local(), weight, x, false);
   });
 
   ++runs_;

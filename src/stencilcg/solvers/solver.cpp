@@ -27,7 +27,7 @@ std::optional<FirstNorms> Solver<Scalar>::start(const ExecutionSpace& space, con
     a_.fixed().copy_fixed(space, x, r);
     rhs_norm = a_.residual_norm(space, b, r);
   }
-  const auto first = first_residual(space, a_, b, x, r);
+  const auto first = first_residual(space, a_, b, x, r, !parts_.iteration->records());
   if (!a_.fixed().any()) rhs_norm = first && first->rhs ? *first->rhs : norm(space, b);
   if (rhs_norm != 0) return first;
   a_.fixed().copy_fixed(space, x, x);
@@ -35,7 +35,7 @@ std::optional<FirstNorms> Solver<Scalar>::start(const ExecutionSpace& space, con
 }
 
 /// Iterates on the residual of x until its own residual reaches `goal`, and adds the result to x.
-/// After `first`, the iteration holds that residual, unscaled. Its norm is brought up to date.
+/// Only the first run has `first`. The residual's norm is brought up to date.
 template <class Scalar>
 Status Solver<Scalar>::correct(const ExecutionSpace& space, const Field<Scalar>& b,
                                Field<Scalar>& x, const std::optional<FirstNorms>& first,
@@ -45,11 +45,8 @@ Status Solver<Scalar>::correct(const ExecutionSpace& space, const Field<Scalar>&
   double scale = unit_scale(residual_norm, iteration.residual_size(), a_.grid().whole());
   // A scale this near to 1 does little for the range, and so is not worth a pass.
   const int slight = iteration.max_exponent() / 32;
-  if (first && std::abs(std::ilogb(scale)) <= slight) {
-    scale = 1;
-  } else {
-    a_.residual(space, b, x, scale, iteration.residual());
-  }
+  const bool unscaled = first && std::abs(std::ilogb(scale)) <= slight;
+  if (unscaled) scale = 1;
   const auto go_on = [&] {
     const double relative = result.history.back() / result.rhs_norm;
     return !a_.grid().ranks().agreed_to_stop(monitor && !monitor(result.iterations, relative));
@@ -61,14 +58,17 @@ Status Solver<Scalar>::correct(const ExecutionSpace& space, const Field<Scalar>&
   };
   StepTimes* const step_seconds =
       parts_.options.control == Control::host ? &result.step_seconds : nullptr;
-  const Status status =
-      iteration.run(space,
-                    {scale * goal, parts_.options.max_iterations - result.iterations, record, go_on,
-                     step_seconds, first && first->x_is_zero},
-                    1 / scale, x);
+  const Goal scaled_goal{scale * goal, parts_.options.max_iterations - result.iterations, record,
+                         go_on, step_seconds};
+  std::optional<Status> status;
+  if (unscaled && first->x_is_zero) status = iteration.run_from_zero(space, scaled_goal, b, x);
+  if (!status) {
+    if (!unscaled || !first->stored) a_.residual(space, b, x, scale, iteration.residual());
+    status = iteration.run(space, scaled_goal, 1 / scale, x);
+  }
   residual_norm = a_.residual_norm(space, b, x);
-  if (iteration.records() || status != Status::converged) return status;
-  return record(scale * residual_norm) ? status : Status::interrupted;
+  if (iteration.records() || status != Status::converged) return *status;
+  return record(scale * residual_norm) ? Status::converged : Status::interrupted;
 }
 
 template <class Scalar>
