@@ -24,13 +24,10 @@ void map_pages([[maybe_unused]] const ExecutionSpace& space, [[maybe_unused]] vo
 #if defined(MADV_POPULATE_WRITE) && !defined(STENCILCG_GPU)
   constexpr std::size_t page = 4096;
   // NOLINTNEXTLINE(readability-static-accessed-through-instance): static only before Kokkos 4
-  const int threads = space.concurrency();
-  if (bytes < 16 * page * threads || std::align(page, page, data, bytes) == nullptr) return;
-  const std::size_t share = bytes / page / threads * page;
-  const Kokkos::RangePolicy<ExecutionSpace> each_thread(space, 0, threads, Kokkos::ChunkSize(1));
-  Kokkos::parallel_for("stencilcg::map_pages", each_thread, [&](int thread) {
-    madvise(static_cast<std::byte*>(data) + thread * share, share, MADV_POPULATE_WRITE);
-  });
+  if (space.concurrency() > 1 || bytes < 16 * page) return;
+  if (std::align(page, page, data, bytes) != nullptr) {
+    madvise(data, bytes - bytes % page, MADV_POPULATE_WRITE);
+  }
 #endif
 }
 

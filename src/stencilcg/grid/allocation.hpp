@@ -12,8 +12,8 @@ namespace stencilcg {
 /// faster and spares the TLB in sweeps.
 void advise_huge_pages(void* data, std::size_t bytes);
 
-/// Lets each thread map its share of such memory in one call, at half the cost of a fault for each
-/// small page.
+/// Maps such memory in one call, at half the cost of a fault for each small page. Several threads
+/// are left to their own faults, which place the pages.
 void map_pages(const ExecutionSpace& space, void* data, std::size_t bytes);
 
 /// Allocates a large View and leaves it untouched, so that its first writer places its pages.
