@@ -179,7 +179,6 @@ TEST(Fixed, MultigridSolvesForATinyRightHandSideToRoundingLevel) {
   EXPECT_LE(relative_residual(problem, outcome.x), 1e-14);
 }
 
-// Two fixed layers leave a box, whose eigenvalues are known.
 // Full validation solves again with the same solver. These columns have padding in f32.
 TEST(Fixed, MultigridIsAsGoodAsNewAfterAStepThatItRefused) {
   const Extents grid{12, 12, 20};
@@ -193,6 +192,7 @@ TEST(Fixed, MultigridIsAsGoodAsNewAfterAStepThatItRefused) {
   EXPECT_TRUE(check->passed) << check->figure;
 }
 
+// Two fixed layers leave a box, whose eigenvalues are known.
 TEST(Fixed, SpectrumIsThatOfTheFreeCells) {
   const Problem problem =
       with_fixed(uniform({6, 7, 9}), [](Index, Index, Index k) { return k < 2; });

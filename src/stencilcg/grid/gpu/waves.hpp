@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stencilcg/grid/extents.hpp"
+#include "stencilcg/grid/layout.hpp"
 
 namespace stencilcg::detail {
 
