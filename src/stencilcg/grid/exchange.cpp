@@ -10,7 +10,11 @@ struct ColumnList {
   std::vector<ColumnIndex> places;
   std::vector<std::pair<int, Index>> counts;
 
-  void add(int rank, const Patch& patch, const decltype(Halo::only)& only) {
+  ColumnList(std::span<const Delivery> deliveries, const Halo::Filter& only) {
+    for (const auto& [rank, patch] : deliveries) add(rank, patch, only);
+  }
+
+  void add(int rank, const Patch& patch, const Halo::Filter& only) {
     const Index before = std::ssize(places);
     for (Index i = patch.i.begin; i < patch.i.end; ++i) {
       for (Index j = patch.j.begin; j < patch.j.end; ++j) {
@@ -101,16 +105,13 @@ using detail::ColumnList;
 
 struct Exchange::State {
   std::shared_ptr<Mailbox> mailbox;
-  bool gathers;
+  bool gathers = false;
   detail::Parcels out;
   detail::Parcels in;
 
-  State(std::shared_ptr<Mailbox> box, bool to_all, const ColumnList& sent,
-        const ColumnList& received, Index column_bytes)
-      : mailbox(std::move(box)),
-        gathers(to_all),
-        out(sent, mailbox->out),
-        in(received, mailbox->in) {
+  State(std::shared_ptr<Mailbox> box, const ColumnList& sent, const ColumnList& received,
+        Index column_bytes)
+      : mailbox(std::move(box)), out(sent, mailbox->out), in(received, mailbox->in) {
     const bool on_backend = mailbox->ranks.transport().reaches_gpu_memory();
     mailbox->out.reserve(std::ssize(sent.places) * column_bytes, on_backend);
     mailbox->in.reserve(std::ssize(received.places) * column_bytes, on_backend);
@@ -118,48 +119,43 @@ struct Exchange::State {
 };
 
 Exchange Exchange::of(const std::shared_ptr<Mailbox>& mailbox, std::span<const Delivery> sends,
-                      std::span<const Delivery> receives, Index column_bytes) {
-  ColumnList sent;
-  ColumnList received;
-  for (const auto& [rank, patch] : sends) sent.add(rank, patch, {});
-  for (const auto& [rank, patch] : receives) received.add(rank, patch, {});
+                      std::span<const Delivery> receives, Index column_bytes,
+                      const Halo::Filter& only) {
   Exchange exchange;
-  exchange.state_ = std::make_shared<State>(mailbox, false, sent, received, column_bytes);
+  exchange.state_ = std::make_shared<State>(mailbox, ColumnList(sends, only),
+                                            ColumnList(receives, only), column_bytes);
   return exchange;
 }
 
 Exchange Exchange::of_halo(const std::shared_ptr<Mailbox>& mailbox, const Owners& owned,
                            const Patch& plane, const Halo& halo, Index column_bytes) {
   const Communicator& ranks = mailbox->ranks;
-  Exchange exchange;
-  if (ranks.alone()) return exchange;
-  const auto add = [&](ColumnList& list, int other, const Patch& giver, const Patch& taker) {
+  if (ranks.alone()) return {};
+  const auto add = [&](std::vector<Delivery>& list, int other, const Patch& giver,
+                       const Patch& taker) {
     const Patch shared = giver & taker.grown(plane, halo.depth);
     const bool corner = (shared.i & taker.i).size() == 0 && (shared.j & taker.j).size() == 0;
-    if (!shared.empty() && (halo.corners || !corner)) list.add(other, shared, halo.only);
+    if (!shared.empty() && (halo.corners || !corner)) list.push_back({other, shared});
   };
   const Patch own = owned(ranks.rank());
-  ColumnList sent;
-  ColumnList received;
+  std::vector<Delivery> sends;
+  std::vector<Delivery> receives;
   for (int other = 0; other < ranks.size(); ++other) {
     if (other == ranks.rank()) continue;
-    add(sent, other, own, owned(other));
-    add(received, other, owned(other), own);
+    add(sends, other, own, owned(other));
+    add(receives, other, owned(other), own);
   }
-  exchange.state_ = std::make_shared<State>(mailbox, false, sent, received, column_bytes);
-  return exchange;
+  return of(mailbox, sends, receives, column_bytes, halo.only);
 }
 
 Exchange Exchange::of_all(const std::shared_ptr<Mailbox>& mailbox, const Owners& owned,
                           Index column_bytes) {
   const Communicator& ranks = mailbox->ranks;
-  Exchange exchange;
-  if (ranks.alone()) return exchange;
-  ColumnList sent;
-  ColumnList received;
-  sent.add(ranks.rank(), owned(ranks.rank()), {});
-  for (int rank = 0; rank < ranks.size(); ++rank) received.add(rank, owned(rank), {});
-  exchange.state_ = std::make_shared<State>(mailbox, true, sent, received, column_bytes);
+  if (ranks.alone()) return {};
+  std::vector<Delivery> all(ranks.size());
+  for (int rank = 0; rank < ranks.size(); ++rank) all[rank] = {rank, owned(rank)};
+  Exchange exchange = of(mailbox, std::span(all).subspan(ranks.rank(), 1), all, column_bytes);
+  exchange.state_->gathers = true;
   return exchange;
 }
 

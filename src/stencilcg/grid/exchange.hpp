@@ -31,9 +31,11 @@ struct ColumnArray {
 
 /// Which of the columns around its own a rank needs.
 struct Halo {
+  using Filter = std::function<bool(Index i, Index j)>;
+
   Index depth = 1;
   bool corners = false;
-  std::function<bool(Index i, Index j)> only{};  ///< if set, picks some of them
+  Filter only{};  ///< if set, picks some of them
 };
 
 /// Columns for or from another rank.
@@ -52,7 +54,8 @@ class Exchange {
   Exchange() = default;
   /// `column_bytes` is the most that one column will have, in all its layers.
   static Exchange of(const std::shared_ptr<Mailbox>& mailbox, std::span<const Delivery> sends,
-                     std::span<const Delivery> receives, Index column_bytes);
+                     std::span<const Delivery> receives, Index column_bytes,
+                     const Halo::Filter& only = {});
   static Exchange of_halo(const std::shared_ptr<Mailbox>& mailbox, const Owners& owned,
                           const Patch& plane, const Halo& halo, Index column_bytes);
   /// Gives every rank all columns, which must take less than 2 GiB.

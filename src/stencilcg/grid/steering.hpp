@@ -13,7 +13,7 @@ using StepTotals = Totals<4>;
 /// share of its sums.
 template <class State>
 struct Handover {
-  static constexpr int max_shares = on_gpu ? 2048 : 1;
+  static constexpr int max_shares = 2048;
 
   State state;
   StepTotals shares[max_shares];
@@ -24,9 +24,9 @@ struct Handover {
 template <class State>
 class Steering {
  public:
-  explicit Steering(const Grid& grid)
-      : on_host_(!on_gpu || !grid.ranks().alone()),
-        handovers_(allocate<decltype(handovers_)>("stencilcg::steering", 2)) {}
+  explicit Steering(const Grid& grid) : on_host_(!on_gpu || !grid.ranks().alone()) {
+    if (on_gpu) handovers_ = allocate<decltype(handovers_)>("stencilcg::steering", 2);
+  }
 
   /// Up to date whenever no sweep is queued since the last start() or look().
   [[nodiscard]] State& state() { return state_; }

@@ -158,8 +158,14 @@ struct StencilKernel {
   template <class Site, class Values = typename Site::Values>
   STENCILCG_INLINE Values residual(const Site& site, const Column& column, const Scalar* b,
                                    const Scalar* x) const {
-    return only_free(site, site.load(b) - product(site, column, site.around(x), 0),
-                     fixed_word(site));
+    const Values rhs = site.load(b);
+    const Star<Values> star = site.around(x);
+    return residual(site, column, rhs, star, fixed_word(site));
+  }
+  template <class Site, class Values>
+  STENCILCG_INLINE static Values residual(const Site& site, const Column& column, const Values& b,
+                                          const Star<Values>& x, std::uint32_t word) {
+    return only_free(site, b - product(site, column, x, 0), word);
   }
 };
 

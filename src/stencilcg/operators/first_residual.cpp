@@ -22,7 +22,7 @@ struct ResidualWithNorms : StencilKernel<Scalar, double, 4> {
     const std::uint32_t word = this->fixed_word(site);
     const auto rhs = site.load(b);
     const auto guess = site.around(x);
-    const auto residual = this->only_free(site, rhs - this->product(site, column, guess, 0), word);
+    const auto residual = this->residual(site, column, rhs, guess, word);
     const bool spared = spare && guess.centre[0] == 0;
     if (!spared) site.store(r, residual);
     const typename Site::Values zeros{};

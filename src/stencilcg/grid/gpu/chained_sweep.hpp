@@ -3,7 +3,7 @@
 // A chained sweep on a GPU, in one launch. Tiles overlap, so teams never wait for each other; the
 // overlap is read from the second-level cache, and memory sees each field once.
 
-#include <array>
+#include <vector>
 
 #include "stencilcg/grid/gpu/march.hpp"
 #include "stencilcg/grid/gpu/relay.hpp"
@@ -14,10 +14,7 @@ namespace stencilcg::detail {
 
 template <int Lanes, int Slots, class Kernel>
 struct ChainedSweep {
-  // 512 threads fill a multiprocessor's registers. A large grid gains from one large tile, and a
-  // small one from two teams, of which one computes while the other waits.
-  static constexpr int team_size = 256 * Slots;
-  static constexpr int teams_per_multiprocessor = 512 / team_size;
+  static constexpr int team_size = Tiling::team_size_for(Slots);
   using Real = typename Kernel::Real;
   using State = typename Kernel::State;
 
@@ -61,14 +58,12 @@ struct ChainedSweep {
 /// Returns the number of shares. Only a very wide grid has more tiles, and takes several launches.
 template <int Lanes, int Slots, class Kernel>
 int launch_chained_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
-                         const Patch& patch, const Relay<typename Kernel::Before>& relay,
+                         const Tiling& tiling, const Relay<typename Kernel::Before>& relay,
                          const Kernel& kernel) {
   using Sweep = ChainedSweep<Lanes, Slots, Kernel>;
   using State = typename Kernel::State;
-  using Bounds = Kokkos::LaunchBounds<Sweep::team_size, Sweep::teams_per_multiprocessor>;
+  using Bounds = Kokkos::LaunchBounds<Sweep::team_size, Tiling::teams_per_multiprocessor(Slots)>;
   constexpr int most = Handover<State>::max_shares;
-  const auto tiling = Tiling::choose(patch, layout.extents.zdim, Lanes, Sweep::team_size, Slots,
-                                     multiprocessors(space) * Sweep::teams_per_multiprocessor);
   const auto tiles = static_cast<int>(tiling.count());
   for (Sweep sweep{layout, kernel, tiling, 0, relay}; sweep.first_tile < tiles;
        sweep.first_tile += most) {
@@ -84,17 +79,25 @@ int launch_chained_sweep(const ExecutionSpace& space, const char* label, const L
 
 template <int Lanes, class Kernel>
 int run_chained_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
-                      const Patch& patch, const Relay<typename Kernel::Before>& relay,
+                      const Tiling& tiling, const Relay<typename Kernel::Before>& relay,
                       const Kernel& kernel) {
   if constexpr (Lanes == max_lanes<typename Kernel::Real>) {
-    // A second slot shares the first one's coefficients and doubles the loads in flight. A small
-    // grid gains more from twice the threads.
-    constexpr Index min_packs = 1 << 19;
-    if (layout.extents.zdim > 3 * Lanes && layout.extents.cells() > min_packs * Lanes) {
-      return launch_chained_sweep<Lanes, 2>(space, label, layout, patch, relay, kernel);
+    if (tiling.slots == 2) {
+      return launch_chained_sweep<Lanes, 2>(space, label, layout, tiling, relay, kernel);
     }
   }
-  return launch_chained_sweep<Lanes, 1>(space, label, layout, patch, relay, kernel);
+  return launch_chained_sweep<Lanes, 1>(space, label, layout, tiling, relay, kernel);
+}
+
+template <int Lanes, class Real>
+Tiling tiling_of(const ExecutionSpace& space, const Layout& layout, const Patch& patch) {
+  // A second slot shares the first one's coefficients and doubles the loads in flight. A small
+  // grid gains more from twice the threads.
+  constexpr Index min_packs = 1 << 19;
+  const Extents& grid = layout.extents;
+  const bool large =
+      Lanes == max_lanes<Real> && grid.zdim > 3 * Lanes && grid.cells() > min_packs * Lanes;
+  return Tiling::choose(patch, grid.zdim, Lanes, large ? 2 : 1, multiprocessors(space));
 }
 
 /// Updates and measures `patch` with a kernel that has begun. Tiles compute the margin around it.
@@ -103,31 +106,34 @@ auto update_and_measure(const ExecutionSpace& space, const char* label, const La
                         const Patch& patch, Index /*whole_cells*/, Steering<State>& steering,
                         const Kernel& kernel) {
   Handover<State>* const handover = steering.handover(0);
+  const Tiling tiling = tiling_of<Lanes, typename Kernel::Real>(space, layout, patch);
   const int teams =
-      run_chained_sweep<Lanes>(space, label, layout, patch, {nullptr, 0, handover}, kernel);
-  std::array<StepTotals, Handover<State>::max_shares> shares;
+      run_chained_sweep<Lanes>(space, label, layout, tiling, {nullptr, 0, handover}, kernel);
+  std::vector<StepTotals> shares(teams);
   Kokkos::deep_copy(space, Kokkos::View<StepTotals*, Kokkos::HostSpace>(shares.data(), teams),
                     Kokkos::View<StepTotals*, MemorySpace>(handover->shares, teams));
   fence(space, label);
   Totals<Kernel::sum_count> totals;
-  for (int team = 0; team < teams; ++team) totals += shares[team];
+  for (const StepTotals& share : shares) totals += share;
   return totals;
 }
 
 template <int Lanes, class State, class KernelsOf>
 void run_chained_sweeps(const ExecutionSpace& space, const char* label, const Layout& layout,
                         Steering<State>& steering, Index count, const KernelsOf& kernels_of) {
+  using Kernels = decltype(kernels_of(0));
+  using Last = std::tuple_element_t<std::tuple_size_v<Kernels> - 1, Kernels>;
+  const Tiling tiling =
+      tiling_of<Lanes, typename Last::Real>(space, layout, Patch::whole(layout.extents));
   Index done = 0;
   int teams = 0;
   for_each_kernel(count, kernels_of, [&](const auto& kernel) {
-    teams = run_chained_sweep<Lanes>(space, label, layout, Patch::whole(layout.extents),
+    teams = run_chained_sweep<Lanes>(space, label, layout, tiling,
                                      {steering.handover(done), teams, steering.handover(done + 1)},
                                      kernel);
     ++done;
     return true;
   });
-  using Kernels = decltype(kernels_of(0));
-  using Last = std::tuple_element_t<std::tuple_size_v<Kernels> - 1, Kernels>;
   Relay<Last>{steering.handover(done), teams, steering.handover(0)}.launch(space);
 }
 

@@ -13,14 +13,21 @@ namespace stencilcg::detail {
 /// Around them it also computes a margin that other teams own: one row, one column, and one pack
 /// unless it spans the column.
 struct Tiling {
+  int slots;  ///< the packs that a thread holds
   int rows, columns, packs, pack_margin;
   int along_i, along_j, along_k;
   int i_begin, i_end, j_begin, j_end;  ///< of the columns that the teams own together
 
-  /// The cheapest tiling for teams whose threads hold `slots` packs each, of which `resident_teams`
-  /// run at once.
-  static Tiling choose(const Patch& patch, Index zdim, int lanes, int team_size, int slots,
-                       Index resident_teams) {
+  // 512 threads fill a multiprocessor's registers. A large grid gains from one large tile, and a
+  // small one from two teams, of which one computes while the other waits.
+  static constexpr int team_size_for(int slots) { return 256 * slots; }
+  static constexpr int teams_per_multiprocessor(int slots) { return 512 / team_size_for(slots); }
+
+  /// The cheapest tiling.
+  static Tiling choose(const Patch& patch, Index zdim, int lanes, int slots,
+                       Index multiprocessors) {
+    const int team_size = team_size_for(slots);
+    const Index resident_teams = multiprocessors * teams_per_multiprocessor(slots);
     const Extents grid{patch.i.size(), patch.j.size(), zdim};
     const Index column_packs = divide_up(grid.zdim, lanes);
     Tiling best{};
@@ -29,6 +36,7 @@ struct Tiling {
     for (Index packs = std::min<Index>(column_packs, team_size * slots / 4);
          best.rows == 0 || packs >= 16; packs = (packs - 1) / 4 * 4) {
       Tiling tiling{};
+      tiling.slots = slots;
       tiling.packs = static_cast<int>(packs);
       tiling.pack_margin = packs < column_packs ? 1 : 0;
       const Index threads_per_column = divide_up(packs, slots) + 2 * tiling.pack_margin / slots;
