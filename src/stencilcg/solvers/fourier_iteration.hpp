@@ -7,14 +7,14 @@
 #include "stencilcg/modal/transposition.hpp"
 #include "stencilcg/modal/uniform_planes.hpp"
 #include "stencilcg/operators/column_stencil.hpp"
-#include "stencilcg/solvers/iteration.hpp"
+#include "stencilcg/solvers/transform_iteration.hpp"
 
 namespace stencilcg {
 
 /// A direct solve by sine transforms, for one symmetric stencil in all columns. A run
 /// is one iteration, so Solver's further runs are iterative refinement.
 template <class Scalar>
-class FourierIteration final : public Iteration<Scalar> {
+class FourierIteration final : public TransformIteration<Scalar> {
  public:
   /// Throws InputError unless the operator is uniform and without fixed cells.
   FourierIteration(const ExecutionSpace& space, const ColumnStencil<Scalar>& a);
@@ -22,20 +22,12 @@ class FourierIteration final : public Iteration<Scalar> {
   static double bytes(const Extents& extents);
 
   Field<Scalar>& residual() override { return residual_; }
-  Status run(const ExecutionSpace& space, const Goal& goal, double weight,
-             Field<Scalar>& x) override {
-    return add_solution(space, goal, residual_, weight, x, false);
-  }
-  std::optional<Status> run_from_zero(const ExecutionSpace& space, const Goal& goal,
-                                      const Field<Scalar>& b, Field<Scalar>& x) override {
-    return add_solution(space, goal, b, 1, x, true);
-  }
   [[nodiscard]] bool records() const override { return false; }
   [[nodiscard]] IterationCost cost() const override;
 
  private:
   Status add_solution(const ExecutionSpace& space, const Goal& goal, const Field<Scalar>& r,
-                      double weight, Field<Scalar>& x, bool x_is_zero);
+                      double weight, Field<Scalar>& x, bool x_is_zero) override;
 
   Stencil<double> stencil_;
   bool definite_;

@@ -43,7 +43,7 @@ class Iteration {
  public:
   virtual ~Iteration() = default;
 
-  /// Where the caller puts r before each run.
+  /// Where the caller puts r before each run, which may leave anything in it and in its ghosts.
   virtual Field<Scalar>& residual() = 0;
 
   /// The power of two to which the caller scales the values of r.
@@ -61,12 +61,6 @@ class Iteration {
   /// again.
   virtual Status run(const ExecutionSpace& space, const Goal& goal, double weight,
                      Field<Scalar>& x) = 0;
-
-  /// The same for x = 0, if the method can read b in place of its residual.
-  virtual std::optional<Status> run_from_zero(const ExecutionSpace& /*space*/, const Goal& /*goal*/,
-                                              const Field<Scalar>& /*b*/, Field<Scalar>& /*x*/) {
-    return std::nullopt;
-  }
 
   /// Where iterations differ in their work, the mean of those done so far.
   [[nodiscard]] virtual IterationCost cost() const = 0;

@@ -1,5 +1,6 @@
 #include "stencilcg/solvers/modal_iteration.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "stencilcg/grid/allocation.hpp"
@@ -10,6 +11,28 @@ namespace {
 template <class Scalar>
 Index planes_size(const Extents& extents) {
   return modal::Planes<Scalar>::of(extents).size(modal::Modes::of<Scalar>(extents.zdim).groups());
+}
+
+template <class Scalar>
+Index storage_size(const Extents& extents) {
+  const Index planes = planes_size<Scalar>(extents);
+  return planes + std::max(planes, Layout::of<Scalar>(extents).size());
+}
+
+template <class Scalar>
+void clear_ghosts(const ExecutionSpace& space, const modal::Planes<Scalar>& planes, Index groups) {
+  const Index across = 2 * (planes.width + Index{2});
+  const Index ring = across + Index{2} * planes.height;
+  Kokkos::parallel_for(
+      "stencilcg::modal::clear_ghosts", RangePolicy(space, 0, groups * ring),
+      KOKKOS_LAMBDA(Index item) {
+        const Index n = item % ring;
+        const Index i = n >= across ? (n - across) / 2 : n % 2 == 0 ? -1 : planes.height;
+        const Index j = n < across ? n / 2 - 1 : n % 2 == 0 ? -1 : planes.width;
+        Scalar* const values =
+            planes.at({static_cast<int>(item / ring), 0, static_cast<int>(i), static_cast<int>(j)});
+        for (int lane = 0; lane < planes.group_size; ++lane) values[lane] = 0;
+      });
 }
 
 }  // namespace
@@ -24,17 +47,17 @@ ModalIteration<Scalar>::ModalIteration(const ExecutionSpace& space, const Column
       transform_(modal::TransformChoice(a.extents()).make<Scalar>(space)),
       relaxation_(space, a.grid(), survey),
       cg_(space, a, survey),
-      residual_(space, "stencilcg::modal::residual", a.grid()),
       planes_(allocate_zeros<decltype(planes_)>(space, "stencilcg::modal::planes",
-                                                2 * planes_size<Scalar>(a.extents()))) {}
+                                                storage_size<Scalar>(a.extents()))),
+      residual_(a.grid(), planes_.data() + planes_size<Scalar>(a.extents())) {}
 
 template <class Scalar>
 double ModalIteration<Scalar>::bytes(const Extents& extents) {
   if (extents.columns() == 0) return 0;
   const double transform = modal::TransformChoice(extents).bytes();
-  // Two sets of planes, and at most a quarter of one in partial sums.
-  const double planes = 2.25 * static_cast<double>(planes_size<Scalar>(extents)) * sizeof(Scalar);
-  return transform + planes + Field<Scalar>::bytes(extents) + modal::ModeCg<Scalar>::bytes(extents);
+  const Index partial_sums = planes_size<Scalar>(extents) / 4;  // at most
+  return transform + modal::ModeCg<Scalar>::bytes(extents) +
+         static_cast<double>(storage_size<Scalar>(extents) + partial_sums) * sizeof(Scalar);
 }
 
 /// Halfway between the sizes that suit r.r and those that suit r.u, so that these and u itself stay
@@ -46,13 +69,14 @@ double ModalIteration<Scalar>::residual_size() const {
 }
 
 template <class Scalar>
-Status ModalIteration<Scalar>::run(const ExecutionSpace& space, const Goal& goal, double weight,
-                                   Field<Scalar>& x) {
+Status ModalIteration<Scalar>::add_solution(const ExecutionSpace& space, const Goal& goal,
+                                            const Field<Scalar>& r, double weight, Field<Scalar>& x,
+                                            bool x_is_zero) {
   if (!cg_.definite()) return Status::indefinite;
   auto u = modal::Planes<Scalar>::of(a_.grid());
   auto f = u;
-  u.data = planes_.data();
-  f.data = planes_.data() + planes_.size() / 2;
+  f.data = planes_.data();
+  u.data = residual_.data();
   const modal::FineEquations<Scalar> equations{{a_.on_part(), cosines_.constants()}, u, f};
   const double mode_goal =
       goal.residual_norm * goal.residual_norm / static_cast<double>(modes_.count);
@@ -60,13 +84,14 @@ Status ModalIteration<Scalar>::run(const ExecutionSpace& space, const Goal& goal
   std::vector<double> squares;
   typename modal::ModeCg<Scalar>::Outcome outcome;
   goal.timed(space, "transform", [&] {
-    if (transform_) transform_->to_modes(space, residual_, f.local());
+    if (transform_) transform_->to_modes(space, r, f.local());
+    clear_ghosts(space, u.local(), modes_.groups());
   });
   goal.timed(space, "relax", [&] { squares = relaxation_.run(space, equations, mode_goal); });
   goal.timed(space, "multigrid", [&] { outcome = cg_.run(space, equations, squares, goal); });
   if (outcome.squares.empty()) return outcome.status;
   goal.timed(space, "transform", [&] {
-    if (transform_) transform_->add_from_modes(space, u.local(), weight, x, false);
+    if (transform_) transform_->add_from_modes(space, u.local(), weight, x, x_is_zero);
   });
 
   ++runs_;

@@ -5,7 +5,7 @@
 #include "stencilcg/modal/mode_cg.hpp"
 #include "stencilcg/modal/relaxation.hpp"
 #include "stencilcg/modal/sine_transform.hpp"
-#include "stencilcg/solvers/iteration.hpp"
+#include "stencilcg/solvers/transform_iteration.hpp"
 
 namespace stencilcg {
 
@@ -13,7 +13,7 @@ namespace stencilcg {
 /// Its first iteration is the relaxation of all modes; each further one is a step of multigrid CG
 /// on those that are left. The transform keeps norms, so the modes' residuals add up to the whole.
 template <class Scalar>
-class ModalIteration final : public Iteration<Scalar> {
+class ModalIteration final : public TransformIteration<Scalar> {
  public:
   ModalIteration(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Survey& survey);
 
@@ -21,19 +21,20 @@ class ModalIteration final : public Iteration<Scalar> {
 
   Field<Scalar>& residual() override { return residual_; }
   [[nodiscard]] double residual_size() const override;
-  Status run(const ExecutionSpace& space, const Goal& goal, double weight,
-             Field<Scalar>& x) override;
   [[nodiscard]] IterationCost cost() const override;
 
  private:
+  Status add_solution(const ExecutionSpace& space, const Goal& goal, const Field<Scalar>& r,
+                      double weight, Field<Scalar>& x, bool x_is_zero) override;
+
   ColumnStencil<Scalar> a_;
   modal::Modes modes_;
   modal::ModeTable<Scalar> cosines_;
   std::unique_ptr<modal::SineTransform<Scalar>> transform_;
   modal::Relaxation<Scalar> relaxation_;
   modal::ModeCg<Scalar> cg_;
-  Field<Scalar> residual_;
-  Kokkos::View<Scalar*, MemorySpace> planes_;
+  Kokkos::View<Scalar*, MemorySpace> planes_;  ///< those of f, and then those of u
+  Field<Scalar> residual_;  ///< in the place of u, which begins once r is transformed
   Index runs_ = 0;
   Index iterations_ = 0;
 };

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "stencilcg/grid/vector_operations.hpp"
+#include "stencilcg/solvers/transform_iteration.hpp"
 
 namespace stencilcg {
 namespace {
@@ -13,6 +14,13 @@ namespace {
 double unit_scale(double norm, double size, const Extents& extents) {
   const int exponent = std::ilogb(size * std::sqrt(extents.cells())) - std::ilogb(norm);
   return std::ldexp(1.0, std::clamp(exponent, -1000, 1000));
+}
+
+/// The iteration, if from x = 0 it can take b for r. In fixed cells the two differ.
+template <class Scalar>
+TransformIteration<Scalar>* reader_of_b(Iteration<Scalar>& iteration,
+                                        const ColumnStencil<Scalar>& a) {
+  return a.fixed().any() ? nullptr : dynamic_cast<TransformIteration<Scalar>*>(&iteration);
 }
 
 }  // namespace
@@ -24,10 +32,12 @@ std::optional<FirstNorms> Solver<Scalar>::start(const ExecutionSpace& space, con
                                                 Field<Scalar>& x, double& rhs_norm) {
   Field<Scalar>& r = parts_.iteration->residual();
   if (a_.fixed().any()) {
+    r.set_zero(space);
     a_.fixed().copy_fixed(space, x, r);
     rhs_norm = a_.residual_norm(space, b, r);
   }
-  const auto first = first_residual(space, a_, b, x, r, !parts_.iteration->records());
+  const bool spare = reader_of_b(*parts_.iteration, a_) != nullptr;
+  const auto first = first_residual(space, a_, b, x, r, spare);
   if (!a_.fixed().any()) rhs_norm = first && first->rhs ? *first->rhs : norm(space, b);
   if (rhs_norm != 0) return first;
   a_.fixed().copy_fixed(space, x, x);
@@ -60,14 +70,14 @@ Status Solver<Scalar>::correct(const ExecutionSpace& space, const Field<Scalar>&
       parts_.options.control == Control::host ? &result.step_seconds : nullptr;
   const Goal scaled_goal{scale * goal, parts_.options.max_iterations - result.iterations, record,
                          go_on, step_seconds};
-  std::optional<Status> status;
-  if (unscaled && first->x_is_zero) status = iteration.run_from_zero(space, scaled_goal, b, x);
-  if (!status) {
-    if (!unscaled || !first->stored) a_.residual(space, b, x, scale, iteration.residual());
-    status = iteration.run(space, scaled_goal, 1 / scale, x);
+  auto* const reader = unscaled && first->x_is_zero ? reader_of_b(iteration, a_) : nullptr;
+  if (reader == nullptr && !(unscaled && first->stored)) {
+    a_.residual(space, b, x, scale, iteration.residual());
   }
+  const Status status = reader != nullptr ? reader->run_from_zero(space, scaled_goal, b, x)
+                                          : iteration.run(space, scaled_goal, 1 / scale, x);
   residual_norm = a_.residual_norm(space, b, x);
-  if (iteration.records() || status != Status::converged) return *status;
+  if (iteration.records() || status != Status::converged) return status;
   return record(scale * residual_norm) ? Status::converged : Status::interrupted;
 }
 
