@@ -43,14 +43,16 @@ double fair_share(std::vector<double> demands, double budget) {
 
 template <class Scalar>
 ModeCg<Scalar>::ModeCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
-                       const Survey& survey)
+                       const Survey& survey, Index expected_groups)
     : modes_(Modes::of<Scalar>(a.extents().zdim)),
       sign_(a.centres().sign()),
       gaps_(space, "stencilcg::modal::gaps", modes_, 1,
             [&](Index mode) {
               return std::abs(mode_cosine(mode, modes_.count) - survey.weakest_cosine);
             }),
-      window_(a.grid(), cg_groups(a.extents(), modes_, !a.grid().ranks().alone())),
+      window_(a.grid(),
+              std::clamp<Index>(expected_groups, 1,
+                                cg_groups(a.extents(), modes_, !a.grid().ranks().alone()))),
       multigrid_(space, a, survey, window_),
       z_(Planes<Scalar>::of(a.grid())),
       p_(z_),

@@ -22,7 +22,9 @@ class ModeCg {
     std::vector<double> squares;  ///< the sum of |r|^2 over the modes, after each iteration
   };
 
-  ModeCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Survey& survey);
+  /// It has room for at most `expected_groups` at a time, and takes any others in turn.
+  ModeCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Survey& survey,
+         Index expected_groups);
 
   static double bytes(const Extents& extents);
 

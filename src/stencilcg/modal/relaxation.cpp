@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace stencilcg::modal {
 namespace {
@@ -62,6 +63,14 @@ double best_factor(const Survey& survey, double cosine) {
   return 2 / (1 + std::sqrt(1 - rate * rate));
 }
 
+/// The sweeps that divide a mode's residual by `excess`.
+double sweeps_to_gain(double excess, double factor) {
+  if (!(excess > 1)) return 0;
+  if (factor == 0) return HUGE_VAL;
+  // The residual stays above its asymptote by a small multiple, which the 2 covers.
+  return std::max(1.0, std::log(2 * excess) / -std::log(factor - 1));
+}
+
 /// A GPU takes all groups at once; a CPU takes as many as stay in its caches from sweep to sweep.
 Index relaxation_groups(const ExecutionSpace& space, const Extents& extents, const Modes& modes) {
   constexpr Index cells_per_thread = 1 << 15;
@@ -80,17 +89,24 @@ Relaxation<Scalar>::Relaxation(const ExecutionSpace& space, const Grid& grid, co
       window_(grid, relaxation_groups(space, grid.local(), modes_)),
       squares_("stencilcg::modal::squares", modes_, window_.capacity()) {}
 
+template <class Scalar>
+Index Relaxation<Scalar>::groups_left(double rtol) const {
+  // One mode may hold the whole residual, and has only its share of the goal.
+  const double excess = std::sqrt(static_cast<double>(modes_.count)) /
+                        std::max<double>(rtol, std::numeric_limits<Scalar>::epsilon());
+  const auto slow = [&](double factor) { return sweeps_to_gain(excess, factor) > max_sweeps; };
+  Index groups = modes_.groups();
+  while (groups > 0 && std::ranges::none_of(factors_[groups - 1], slow)) --groups;
+  return groups;
+}
+
 /// The sweeps that bring a group of the window to the goal, or 0 if multigrid is cheaper.
 template <class Scalar>
 int Relaxation<Scalar>::sweeps(Index first, int group, double goal) const {
   double most = 0;
   for (int lane = 0; lane < modes_.group_size; ++lane) {
-    const double factor = factors_[first + group][lane];
     const double excess = std::sqrt(squares_[group][lane] / goal);
-    if (!(excess > 1)) continue;
-    if (factor == 0) return 0;
-    // The residual stays above its asymptote by a small multiple, which the 2 covers.
-    most = std::max({most, 1.0, std::log(2 * excess) / -std::log(factor - 1)});
+    most = std::max(most, sweeps_to_gain(excess, factors_[first + group][lane]));
   }
   return most > max_sweeps ? 0 : static_cast<int>(std::ceil(most));
 }

@@ -22,6 +22,10 @@ class Relaxation {
   std::vector<double> run(const ExecutionSpace& space, const FineEquations<Scalar>& equations,
                           double goal);
 
+  /// How many groups, from the first on, hold all modes that a solve to `rtol` from zero may leave
+  /// above their goal.
+  [[nodiscard]] Index groups_left(double rtol) const;
+
   /// Summed over all groups and runs.
   [[nodiscard]] Index sweeps_done() const { return sweeps_done_; }
 

@@ -39,14 +39,14 @@ void clear_ghosts(const ExecutionSpace& space, const modal::Planes<Scalar>& plan
 
 template <class Scalar>
 ModalIteration<Scalar>::ModalIteration(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
-                                       const Survey& survey)
+                                       const Survey& survey, double rtol)
     : a_(a),
       modes_(modal::Modes::of<Scalar>(a.extents().zdim)),
       cosines_(space, "stencilcg::modal::cosines", modes_, 0,
                [&](Index mode) { return mode_cosine(mode, modes_.count); }),
       transform_(modal::TransformChoice(a.extents()).make<Scalar>(space)),
       relaxation_(space, a.grid(), survey),
-      cg_(space, a, survey),
+      cg_(space, a, survey, relaxation_.groups_left(rtol)),
       planes_(allocate_zeros<decltype(planes_)>(space, "stencilcg::modal::planes",
                                                 storage_size<Scalar>(a.extents()))),
       residual_(a.grid(), planes_.data() + planes_size<Scalar>(a.extents())) {}

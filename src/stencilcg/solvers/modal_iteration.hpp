@@ -15,7 +15,8 @@ namespace stencilcg {
 template <class Scalar>
 class ModalIteration final : public TransformIteration<Scalar> {
  public:
-  ModalIteration(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Survey& survey);
+  ModalIteration(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Survey& survey,
+                 double rtol);
 
   static double bytes(const Extents& extents);
 

@@ -98,7 +98,7 @@ std::unique_ptr<Iteration<Scalar>> make_iteration(const ExecutionSpace& space,
     return std::make_unique<TextbookBicgstab<Scalar>>(space, a, parts.matrix, parts.preconditioner);
   }
   if (options.preconditioner == Preconditioner::modal) {
-    return std::make_unique<ModalIteration<Scalar>>(space, a, facts);
+    return std::make_unique<ModalIteration<Scalar>>(space, a, facts, options.rtol);
   }
   if (options.preconditioner == Preconditioner::fourier) {
     return std::make_unique<FourierIteration<Scalar>>(space, a);
