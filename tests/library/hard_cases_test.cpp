@@ -25,6 +25,22 @@ TEST_P(HardCase, ZeroRightHandSide) {
   expect_no_work(solve({uniform({3, 4, 5}), zero, random_values(60, 1)}, {GetParam()}), zero);
 }
 
+TEST_P(HardCase, EarlierSolvesLeaveNoTrace) {
+  const Extents grid{11, 9, 13};
+  Problem masked{jump(grid, 8), Values(grid.cells(), 1), random_values(grid.cells(), 1)};
+  masked.fixed.resize(grid.cells());
+  std::fill_n(masked.fixed.begin() + 20 * grid.zdim, grid.zdim, 1);
+  for (const Problem& problem : {Problem{jump(grid, 8)}, masked}) {
+    const Outcome fresh = solve(problem, {GetParam()});
+    EXPECT_EQ(fresh.status, Status::converged);
+    for (const Values& guess : {random_values(grid.cells(), 2), Values(grid.cells(), NAN)}) {
+      const Outcome later = solve(problem, {.method = GetParam(), .earlier_guesses = {guess}});
+      EXPECT_EQ(later.history, fresh.history);
+      EXPECT_EQ(later.x, fresh.x);
+    }
+  }
+}
+
 TEST_P(HardCase, ExactFirstGuess) {
   const Operator a = uniform({3, 4, 5});
   const Values x = random_values(60, 1);

@@ -118,6 +118,15 @@ TEST(Modal, SolvesWithPositiveCouplingsThatAreNotDominated) {
   expect_solved(mixed, modal_f64, 50);
 }
 
+// It leaves more modes to the multigrid than that has room for at a time.
+TEST(Modal, SolvesFromAFarGuess) {
+  Problem problem{jump({40, 36, 200})};
+  problem.x0 = scaled(random_values(problem.a.grid.cells(), 1), 1e6);
+  const Outcome outcome = solve(problem, {modal_f64, 1e-2});
+  EXPECT_EQ(outcome.status, Status::converged);
+  EXPECT_LE(relative_residual(problem, outcome.x), 1.01e-2);
+}
+
 // Levels that are coarser than the blocks of `jump` would take three times as many.
 TEST(Modal, SolvesItsCoarsestLevelExactly) {
   for (const char* name : {"jump", "fine-i", "fine-j"}) {

@@ -79,6 +79,10 @@ Outcome solve_in(const Problem& problem, const Settings& settings) {
                          .max_iterations = settings.max_iterations,
                          .format = settings.format,
                          .refuse_floating = settings.refuse_floating});
+  for (const Values& guess : settings.earlier_guesses) {
+    auto earlier = to_field<Scalar>(grid, guess);
+    solver.solve(space, b, earlier);
+  }
   const SolveResult result = solver.solve(space, b, x, settings.monitor);
   std::vector<Check> checks;
   if (settings.validate) {
