@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stencilcg/grid/allocation.hpp"
 #include "stencilcg/grid/input_error.hpp"
 #include "stencilcg/operators/uniform.hpp"
 
@@ -38,7 +39,9 @@ FourierIteration<Scalar>::FourierIteration(const ExecutionSpace& space,
       planes_(space, a.grid().whole(), scaled(unit_, stencil_),
               modal::groups_of_rank(modal::Modes::of<Scalar>(a.extents().zdim).groups(),
                                     a.grid().ranks().rank(), a.grid().ranks().size())),
-      residual_(space, "stencilcg::fourier::residual", a.grid()) {}
+      residual_storage_(allocate<decltype(residual_storage_)>(
+          "stencilcg::fourier::residual", Layout::of<Scalar>(a.extents()).size())),
+      residual_(a.grid(), residual_storage_.data()) {}
 
 template <class Scalar>
 double FourierIteration<Scalar>::bytes(const Extents& extents) {

@@ -35,6 +35,8 @@ class FourierIteration final : public TransformIteration<Scalar> {
   std::unique_ptr<modal::SineTransform<Scalar>> transform_;    ///< null without columns
   std::optional<modal::Transposition<Scalar>> transposition_;  ///< unless the rank is alone
   modal::UniformPlanes<Scalar> planes_;
+  /// Left untouched, since a solve from zero may never need it.
+  Kokkos::View<Scalar*, MemorySpace> residual_storage_;
   Field<Scalar> residual_;
 };
 
