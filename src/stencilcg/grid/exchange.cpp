@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "stencilcg/grid/tasks.hpp"
+
 namespace stencilcg {
 namespace detail {
 
@@ -75,8 +77,8 @@ class Parcels {
   template <bool ToBuffer, class Scalar>
   void copy(const ExecutionSpace& space, const ColumnArray<Scalar>& array) const {
     const Index items = places_.size() * (on_gpu ? array.layers * array.length : 1);
-    Kokkos::parallel_for(
-        "stencilcg::exchange::copy", RangePolicy(space, 0, items),
+    for_each_task(
+        space, "stencilcg::exchange::copy", items,
         CopyColumns<Scalar, ToBuffer>{array, places_.data(), static_cast<Scalar*>(buffer_.data())});
   }
 

@@ -4,6 +4,7 @@
 
 #include "stencilcg/grid/partition.hpp"
 #include "stencilcg/grid/sums.hpp"
+#include "stencilcg/grid/tasks.hpp"
 
 namespace stencilcg::detail {
 
@@ -20,6 +21,10 @@ class Blocks : public Partition {
   template <int Count, class Function>
   Totals<Count> reduce(const ExecutionSpace& space, const char* label,
                        const Function& function) const {
+    if (!worth_launch(space, count())) {
+      const ProfilingRegion region(label);
+      return function((*this)[0]);
+    }
     Totals<Count> totals;
     Kokkos::parallel_reduce(
         label, Kokkos::RangePolicy<ExecutionSpace>(space, 0, count(), Kokkos::ChunkSize(1)),

@@ -7,6 +7,7 @@
 #include <deque>
 
 #include "stencilcg/grid/cpu/spin_barrier.hpp"
+#include "stencilcg/grid/tasks.hpp"
 #include "stencilcg/modal/selection.hpp"
 
 namespace stencilcg::modal {
@@ -150,8 +151,9 @@ class Walker : public Selection {
 
   void launch(const char* label, const std::function<void(int, int)>& visit) const {
     const int pieces = piece_.count;
-    Kokkos::parallel_for(label, Kokkos::RangePolicy<ExecutionSpace>(space, 0, end * pieces),
-                         [&](int n) { visit(n / pieces, n % pieces); });
+    for_each_task(space, label, Index{end} * pieces, [&](Index n) {
+      visit(static_cast<int>(n / pieces), static_cast<int>(n % pieces));
+    });
   }
 
   /// Waits for the crew, of which one thread then calls `complete`.
