@@ -3,12 +3,10 @@
 // Sweeps on a GPU: a thread holds one pack of one column and marches along i.
 
 #include <algorithm>
-#include <cstdint>
 #include <limits>
 #include <span>
 
 #include "stencilcg/grid/gpu/waves.hpp"
-#include "stencilcg/grid/input_error.hpp"
 #include "stencilcg/grid/patch.hpp"
 #include "stencilcg/grid/site.hpp"
 #include "stencilcg/grid/sums.hpp"
@@ -54,10 +52,9 @@ struct MarchingSweep {
       if (team.league_rank() >= strips[n].first_team) strip = strips[n];
     }
     const int number = team.league_rank() - strip.first_team;
-    const auto in_row =
-        static_cast<std::uint32_t>(number % strip.teams_per_row) * team_size + team.team_rank();
-    const std::uint32_t across = in_row / packs;
-    const Index j = strip.j_begin + Index{across};
+    const Index in_row = Index{number % strip.teams_per_row} * team_size + team.team_rank();
+    const Index across = in_row / packs;
+    const Index j = strip.j_begin + across;
     if (j >= strip.j_end) return;
     Index i = strip.i_begin + Index{number / strip.teams_per_row} * strip.rows;
     const Index i_end = i + strip.rows < strip.i_end ? i + strip.rows : strip.i_end;
@@ -89,10 +86,6 @@ auto run_sweep(const ExecutionSpace& space, const char* label, const Layout& lay
                Totals<Kernel::sum_count>* kept = nullptr) {
   using Sweep = MarchingSweep<Lanes, Kernel>;
   Sweep sweep{layout, kernel};
-  // A row's packs are counted in 32 bits, which speeds a product up by a per cent or two.
-  if (layout.extents.width * sweep.packs > std::numeric_limits<std::uint32_t>::max()) {
-    throw InputError("on a GPU, a rank's width x zdim must be less than 2^32");
-  }
   Strip* strip = sweep.strips;
   const Index resident = multiprocessors(space) * Sweep::teams_per_multiprocessor;
   // A reduction takes a team as long as so many rows.
