@@ -39,7 +39,8 @@ template <class Scalar>
 MemoryNeed memory_need(const Deck& deck, const Extents& part) {
   const double field = Field<Scalar>::bytes(part);
   const double coefficients = ColumnStencil<Scalar>::bytes(part);
-  double solving = 2 * field + Solver<Scalar>::bytes(part, deck.solver, deck.fixed.has_value());
+  double solving =
+      2 * field + Solver<Scalar>::bytes(part, deck.solver, deck.fixed.has_value(), world().size());
   if (deck.validate == Validation::full) {
     solving += field + full_validation_bytes<Scalar>(part, deck.solver.format);
   }

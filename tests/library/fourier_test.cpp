@@ -35,6 +35,15 @@ TEST_P(Fourier, SolvesEveryShapeInOneIteration) {
   }
 }
 
+TEST_P(Fourier, RefinesAfterASolveThatLeftNoNumberInItsResidual) {
+  const Problem problem{uniform({9, 7, 21}, unlike_axes)};
+  Settings settings{GetParam(), 0};
+  const Outcome fresh = solve(problem, settings);
+  settings.earlier_guesses = {Values(problem.b.size(), NAN)};
+  EXPECT_GT(fresh.iterations, 1);
+  EXPECT_EQ(solve(problem, settings).x, fresh.x);
+}
+
 TEST_P(Fourier, CorrectsAFirstGuessThatIsZeroInAllButOneCell) {
   const Extents grid{9, 7, 21};
   for (const Index cell : {Index{0}, grid.cells() / 2, grid.cells() - 1}) {

@@ -12,7 +12,8 @@ MemoryNeed memory_need(const Case& job, bool with_csr) {
   const double field = Field<Scalar>::bytes(part);
   const double coefficients = ColumnStencil<Scalar>::bytes(part);
   const double conductivity = static_cast<double>(part.columns()) * sizeof(double);
-  double work = Solver<Scalar>::bytes(part, job.solver, job.fixed != BenchmarkMask::none);
+  double work =
+      Solver<Scalar>::bytes(part, job.solver, job.fixed != BenchmarkMask::none, world().size());
   if (with_csr) {
     constexpr int vectors = 2 + ReferenceCg<Scalar>::vector_count;
     work = std::max(work, ReferenceMatrix<Scalar>::bytes(part) + vectors * field);

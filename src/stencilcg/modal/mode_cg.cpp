@@ -11,7 +11,7 @@ namespace stencilcg::modal {
 namespace {
 
 /// Enough groups to keep the back end busy, and few enough that their workspace stays small.
-Index cg_groups(const Extents& extents, const Modes& modes, bool on_ranks) {
+Index cg_groups(const Extents& extents, const Modes& modes, bool on_ranks, Index expected) {
   const auto groups_in = [&](Index cells) {
     return divide_up(cells, std::max<Index>(extents.columns(), 1) * modes.group_size);
   };
@@ -20,7 +20,7 @@ Index cg_groups(const Extents& extents, const Modes& modes, bool on_ranks) {
   const Index dealt = on_ranks ? std::min(groups_in(1 << 17), modes.groups() / 8) : 1;
   // The weakest modes lie in two groups, which a GPU is quicker to take together.
   const Index least = std::clamp<Index>(on_gpu ? 2 : dealt, 1, modes.groups());
-  return std::max(least, std::min(groups, modes.groups() / 2));
+  return std::max(least, std::min({groups, modes.groups() / 2, expected}));
 }
 
 double total(std::span<const double> values) {
@@ -50,9 +50,7 @@ ModeCg<Scalar>::ModeCg(const ExecutionSpace& space, const ColumnStencil<Scalar>&
             [&](Index mode) {
               return std::abs(mode_cosine(mode, modes_.count) - survey.weakest_cosine);
             }),
-      window_(a.grid(),
-              std::clamp<Index>(expected_groups, 1,
-                                cg_groups(a.extents(), modes_, !a.grid().ranks().alone()))),
+      window_(a.grid(), cg_groups(a.extents(), modes_, !a.grid().ranks().alone(), expected_groups)),
       multigrid_(space, a, survey, window_),
       z_(Planes<Scalar>::of(a.grid())),
       p_(z_),
@@ -68,7 +66,8 @@ ModeCg<Scalar>::ModeCg(const ExecutionSpace& space, const ColumnStencil<Scalar>&
 
 template <class Scalar>
 double ModeCg<Scalar>::bytes(const Extents& extents) {
-  const Index groups = cg_groups(extents, Modes::of<Scalar>(extents.zdim), true);
+  const Modes modes = Modes::of<Scalar>(extents.zdim);
+  const Index groups = cg_groups(extents, modes, true, modes.groups());
   const double window =
       static_cast<double>(Planes<Scalar>::of(extents).size(groups)) * sizeof(Scalar);
   return 2 * window + Multigrid<Scalar>::bytes(extents, groups);

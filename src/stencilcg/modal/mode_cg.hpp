@@ -22,7 +22,7 @@ class ModeCg {
     std::vector<double> squares;  ///< the sum of |r|^2 over the modes, after each iteration
   };
 
-  /// It has room for at most `expected_groups` at a time, and takes any others in turn.
+  /// Its room is planned for the first `expected_groups`. It takes any others in turn.
   ModeCg(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const Survey& survey,
          Index expected_groups);
 

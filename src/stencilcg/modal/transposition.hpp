@@ -16,6 +16,12 @@ class Transposition {
  public:
   Transposition(const ExecutionSpace& space, const Decomposition& grid);
 
+  /// The memory that it takes for a part of these extents, on average over the ranks.
+  static double bytes(const Extents& part) {
+    const Index values = Planes<Scalar>::of(part).size(Modes::of<Scalar>(part.zdim).groups());
+    return 2 * static_cast<double>(values) * sizeof(Scalar);
+  }
+
   /// This rank's part of every group's plane, with its points counted from the part's corner.
   [[nodiscard]] const Planes<Scalar>& parts() const { return parts_; }
 

@@ -44,10 +44,11 @@ FourierIteration<Scalar>::FourierIteration(const ExecutionSpace& space,
       residual_(a.grid(), residual_storage_.data()) {}
 
 template <class Scalar>
-double FourierIteration<Scalar>::bytes(const Extents& extents) {
+double FourierIteration<Scalar>::bytes(const Extents& extents, int ranks) {
   if (extents.columns() == 0) return 0;
   return modal::TransformChoice(extents).bytes() + modal::UniformPlanes<Scalar>::bytes(extents) +
-         Field<Scalar>::bytes(extents);
+         Field<Scalar>::bytes(extents) +
+         (ranks > 1 ? modal::Transposition<Scalar>::bytes(extents) : 0);
 }
 
 template <class Scalar>

@@ -19,7 +19,7 @@ class FourierIteration final : public TransformIteration<Scalar> {
   /// Throws InputError unless the operator is uniform and without fixed cells.
   FourierIteration(const ExecutionSpace& space, const ColumnStencil<Scalar>& a);
 
-  static double bytes(const Extents& extents);
+  static double bytes(const Extents& extents, int ranks);
 
   Field<Scalar>& residual() override { return residual_; }
   [[nodiscard]] bool records() const override { return false; }

@@ -43,7 +43,8 @@ class Iteration {
  public:
   virtual ~Iteration() = default;
 
-  /// Where the caller puts r before each run, which may leave anything in it and in its ghosts.
+  /// Where the caller puts r before each run. Until then it may hold anything, even in its ghosts
+  /// and padding.
   virtual Field<Scalar>& residual() = 0;
 
   /// The power of two to which the caller scales the values of r.

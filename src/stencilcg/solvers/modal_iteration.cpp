@@ -19,6 +19,7 @@ Index storage_size(const Extents& extents) {
   return planes + std::max(planes, Layout::of<Scalar>(extents).size());
 }
 
+/// The ghosts of u lie among the cells of r.
 template <class Scalar>
 void clear_ghosts(const ExecutionSpace& space, const modal::Planes<Scalar>& planes, Index groups) {
   const Index across = 2 * (planes.width + Index{2});

@@ -138,7 +138,8 @@ SetUp<Scalar>::SetUp(const ExecutionSpace& space, const ColumnStencil<Scalar>& g
 }
 
 template <class Scalar>
-double SetUp<Scalar>::bytes(const Extents& extents, const SolverOptions& wanted, bool fixed_cells) {
+double SetUp<Scalar>::bytes(const Extents& extents, const SolverOptions& wanted, bool fixed_cells,
+                            int ranks) {
   const SolverOptions options = settled(wanted);
   const double field = Field<Scalar>::bytes(extents);
   const bool fused = options.control == Control::device;
@@ -155,7 +156,7 @@ double SetUp<Scalar>::bytes(const Extents& extents, const SolverOptions& wanted,
   }
   if (may_be(Preconditioner::modal)) most = std::max(most, ModalIteration<Scalar>::bytes(extents));
   if (may_be(Preconditioner::fourier)) {
-    most = std::max(most, FourierIteration<Scalar>::bytes(extents));
+    most = std::max(most, FourierIteration<Scalar>::bytes(extents, ranks));
   }
   if (may_be(Preconditioner::multigrid)) {
     most = std::max(most, aggregation::MultigridCg<Scalar>::bytes(extents) +

@@ -16,7 +16,8 @@ struct SetUp {
   SetUp(const ExecutionSpace& space, const ColumnStencil<Scalar>& given,
         const SolverOptions& wanted);
 
-  static double bytes(const Extents& extents, const SolverOptions& wanted, bool fixed_cells);
+  static double bytes(const Extents& extents, const SolverOptions& wanted, bool fixed_cells,
+                      int ranks);
 
   SolverOptions options;    ///< in force
   bool indefinite = false;  ///< as the centres show, for a method that needs a definite operator

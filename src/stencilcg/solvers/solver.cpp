@@ -25,14 +25,15 @@ TransformIteration<Scalar>* reader_of_b(Iteration<Scalar>& iteration,
 
 }  // namespace
 
-/// Stores the first residual in the iteration, and finds the norm of the right-hand side, to which
-/// the couplings to fixed cells belong. If that is zero, so is the solution.
+/// Stores the first residual in the iteration, unless b can stand in for it. Finds the norm of the
+/// right-hand side, to which the couplings to fixed cells belong. If that is zero, so is the
+/// solution.
 template <class Scalar>
 std::optional<FirstNorms> Solver<Scalar>::start(const ExecutionSpace& space, const Field<Scalar>& b,
                                                 Field<Scalar>& x, double& rhs_norm) {
   Field<Scalar>& r = parts_.iteration->residual();
   if (a_.fixed().any()) {
-    r.set_zero(space);
+    r.set_zero(space);  // for its ghosts
     a_.fixed().copy_fixed(space, x, r);
     rhs_norm = a_.residual_norm(space, b, r);
   }

@@ -16,10 +16,10 @@ class Solver {
   Solver(const ExecutionSpace& space, const ColumnStencil<Scalar>& a, const SolverOptions& options)
       : a_(a), parts_(space, a, options) {}
 
-  /// The most memory that a solver takes, besides its operator, b and x.
+  /// The most memory that a solver takes for a rank's part, besides its operator, b and x.
   static double bytes(const Extents& extents, const SolverOptions& options,
-                      bool fixed_cells = false) {
-    return SetUp<Scalar>::bytes(extents, options, fixed_cells);
+                      bool fixed_cells = false, int ranks = 1) {
+    return SetUp<Scalar>::bytes(extents, options, fixed_cells, ranks);
   }
 
   /// Improves `x`, which holds the first guess, and returns when the work is done. The status is
