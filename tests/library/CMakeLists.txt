@@ -23,7 +23,7 @@ if(MPI_FOUND)
   set(on_any_ranks Ranks.* Fixed.* Bicgstab.*/f64_device_jacobi
                    Views.* Transfers.* Lanczos.Jump* Lanczos.Vertical* Cg.*/f32_device_jacobi
                    HardCase.*/f64_device_modal ValidSolve.*/f32_device_modal Floating* Formats*
-                   ResidualCheck.* MemoryPlan.*)
+                   ResidualCheck.* MemoryPlan.* Coefficients.*)
   list(JOIN on_any_ranks : filter)
   set(rank_counts 1 2 3 4 7)
   if(CMAKE_BUILD_TYPE STREQUAL "Debug")

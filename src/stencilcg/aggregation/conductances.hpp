@@ -40,7 +40,7 @@ inline constexpr Stencil<double> freedom_bits{1, 2, 4, 8, 16, 32, 64};
 /// Those of the operator's own cells.
 template <class Scalar>
 struct FineConductances {
-  PatchArray<const ColumnCoefficients<Scalar>> columns;
+  CoefficientTable<Scalar> columns;
   double scale;
   Global<const float> freedom;
 
@@ -60,7 +60,7 @@ struct FineConductances {
   STENCILCG_INLINE Conductances operator()(Index i, Index j, Index k) const {
     const auto free = static_cast<unsigned>(freedom(i, j)[k]);
     if (free < 64) return {};
-    const Stencil<Scalar>& c = columns(i, j).stencil;
+    const Stencil<Scalar> c = columns(i, j).stencil;
     const Scalar slots[6] = {c.west, c.east, c.south, c.north, c.bottom, c.top};
     double links[6];
     double walls[6];

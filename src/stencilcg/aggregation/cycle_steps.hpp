@@ -114,10 +114,12 @@ struct AddParent {
             finer.u.grid().part(), finer.u.layout(), finer.u.data()};
   }
 
+  template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE Column column(Index number) const {
-    const auto [i, j] = part.column(number);
-    return {coarse(step.i.parent(i), step.j.parent(j)),
-            layout.offset(i - part.i.begin, j - part.j.begin, 0)};
+    const Index i = number / column_pitch(layout.extents.width);
+    const Index j = number - layout.column_number(i, 0);
+    return {coarse(step.i.parent(part.i.begin + i), step.j.parent(part.j.begin + j)),
+            layout.offset(i, j, 0)};
   }
 
   template <class Site, class Sums, class Values = typename Site::Values>

@@ -25,11 +25,13 @@ struct FinestKernel : StencilKernel<Scalar, Scalar, SumCount> {
         more_stride(Layout::of<Scalar>(a.extents()).column_stride -
                     Layout::of<float>(a.extents()).column_stride) {}
 
+  template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE Column column(Index number) const {
     // With the ghosts, so many columns lie before this one.
-    const auto before = [&] { return number + 2 * (number / width) + width + 3; };
-    return {this->columns[number].template scaled_by<Scalar>(scale, inverse_scale),
-            more_stride == 0 ? 0 : before() * more_stride};
+    const auto before = [&] { return number + number / column_pitch(width) + width + 3; };
+    return {
+        this->columns.template at<Lanes>(number).template scaled_by<Scalar>(scale, inverse_scale),
+        more_stride == 0 ? 0 : before() * more_stride};
   }
 
   /// The same pack in the solver's fields and its mask, but not their neighbours.

@@ -172,9 +172,8 @@ Levels build_levels(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
 
   const double scale = a.centres().normalising_scale();
   const auto coefficients = a.surroundings(space);
-  const FineConductances<Scalar> fine{PatchArray<const ColumnCoefficients<Scalar>>::on(
-                                          a.grid().surroundings(), coefficients.data()),
-                                      scale, encode_freedom(space, a.fixed(), finest)};
+  const FineConductances<Scalar> fine{coefficients.table(), scale,
+                                      encode_freedom(space, a.fixed(), finest)};
   std::vector<CoarseLevel> coarser;
   std::optional<Field<float>> words;
   for (std::size_t n = 0; n < steps.size(); ++n) {

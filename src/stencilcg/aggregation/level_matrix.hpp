@@ -11,13 +11,14 @@ template <class Scalar>
 struct FineMatrix {
   using Column = ColumnCoefficients<float>;
   static constexpr float least_smoothed = 0.4F;
-  const ColumnCoefficients<Scalar>* columns;
+  CoefficientTable<Scalar> columns;
   FixedMask fixed;
   Scalar scale;
   Scalar inverse_scale = 1 / scale;
 
+  template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE Column column(Index number) const {
-    return columns[number].template scaled_by<float>(scale, inverse_scale);
+    return columns.template at<Lanes>(number).template scaled_by<float>(scale, inverse_scale);
   }
   template <class Site>
   STENCILCG_INLINE const Stencil<float>& stencil(const Site& /*site*/, const Column& own) const {
@@ -47,7 +48,10 @@ struct CoarseMatrix {
             level.inverse_diagonal.data()};
   }
 
-  [[nodiscard]] STENCILCG_INLINE static Column column(Index /*number*/) { return {}; }
+  template <int Lanes>
+  [[nodiscard]] STENCILCG_INLINE static Column column(Index /*number*/) {
+    return {};
+  }
   template <class Site>
   STENCILCG_INLINE auto stencil(const Site& site, Column /*own*/) const {
     const auto along_i = site.around(south);

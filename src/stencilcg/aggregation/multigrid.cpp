@@ -93,7 +93,7 @@ void Multigrid<Scalar>::take(const ExecutionSpace& space, const Field<Scalar>& r
 
 template <class Scalar>
 void Multigrid<Scalar>::run(const ExecutionSpace& space, Totals<1>* r_u) const {
-  const FineMatrix<Scalar> matrix{a_.columns().data(), levels_.fixed.mask(),
+  const FineMatrix<Scalar> matrix{a_.columns(), levels_.fixed.mask(),
                                   static_cast<Scalar>(a_.centres().normalising_scale())};
   cycle<1>(space, matrix, levels_.finest, 0, r_u);
 }

@@ -24,8 +24,9 @@ struct Redirect : FinestKernel<Scalar, 1> {
   const float* p;
   float* new_p;
 
+  template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE WithFactor<Scalar> column(Index number) const {
-    return {FinestKernel<Scalar, 1>::column(number),
+    return {FinestKernel<Scalar, 1>::template column<Lanes>(number),
             static_cast<Scalar>(previous_rho == nullptr ? 0 : (*rho)[0] / (*previous_rho)[0])};
   }
 
@@ -55,10 +56,11 @@ struct Descend : FinestKernel<Scalar, 1> {
   Scalar* r;
   float* g;
 
+  template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE WithFactor<Scalar> column(Index number) const {
     const double curvature = (*p_w)[0];
     return {
-        FinestKernel<Scalar, 1>::column(number),
+        FinestKernel<Scalar, 1>::template column<Lanes>(number),
         static_cast<Scalar>(curvature > 0 && curvature < HUGE_VAL ? (*rho)[0] / curvature : NAN)};
   }
 

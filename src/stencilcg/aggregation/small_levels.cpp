@@ -73,8 +73,8 @@ struct SmallCycle {
     }
     Sums<0, Lanes> none;
     for_each_pack<Lanes>(team, layout.extents, [&](Index i, Index j, int k) {
-      kernel(Site<float, Lanes>(layout, i, j, k), kernel.column(i * layout.extents.width + j),
-             none);
+      kernel(Site<float, Lanes>(layout, i, j, k),
+             kernel.template column<Lanes>(layout.column_number(i, j)), none);
     });
   }
 };

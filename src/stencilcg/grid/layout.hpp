@@ -9,6 +9,9 @@ namespace stencilcg {
 
 STENCILCG_INLINE constexpr Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
 
+/// Columns are numbered row by row, with a spare number after each row.
+STENCILCG_INLINE constexpr Index column_pitch(Index width) { return width + 1; }
+
 /// Where a field's cells lie in memory. k is contiguous, each column is padded to whole packs, and
 /// a ring of ghost columns surrounds the grid. Padding holds zero, and so do the ghosts outside
 /// the whole grid; the others hold what the last exchange brought from other ranks.
@@ -32,6 +35,10 @@ struct Layout {
 
   [[nodiscard]] STENCILCG_INLINE Index offset(Index i, Index j, Index k) const {
     return (i + 1) * row_stride + (j + 1) * column_stride + k;
+  }
+
+  [[nodiscard]] STENCILCG_INLINE Index column_number(Index i, Index j) const {
+    return i * column_pitch(extents.width) + j;
   }
 
   [[nodiscard]] Index size() const { return (extents.height + 2) * row_stride; }

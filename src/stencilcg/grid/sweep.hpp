@@ -5,7 +5,7 @@
 //   struct Kernel {
 //     using Real = ...;                    // the type that it computes in
 //     static constexpr int sum_count = ...;
-//     Column column(Index number) const;   // what it needs of column i * width + j
+//     Column column<Lanes>(Index number);  // what it needs of a Layout::column_number
 //     void operator()(const Site&, const Column&, Sums&) const;
 //   };
 //
@@ -20,7 +20,7 @@
 // kernel has:
 //
 //     using State = ...;  using Before = ...;  // the kernel that it follows
-//     const Real* source;  Real* target;  const Column* columns;
+//     const Real* source;  Real* target;  CoefficientTable columns;
 //     void begin(const State&);            // on each thread's copy
 //     Fetched fetch(const Site&, bool owned);  // the loads that update() needs of other fields
 //     uint32_t fixed_word(const Site&);    // for update() and measure() at that site
@@ -58,7 +58,10 @@ struct PointwiseKernel {
   using Real = RealType;
   struct Column {};
   static constexpr int sum_count = SumCount;
-  [[nodiscard]] STENCILCG_INLINE Column column(Index /*number*/) const { return {}; }
+  template <int Lanes>
+  [[nodiscard]] STENCILCG_INLINE Column column(Index /*number*/) const {
+    return {};
+  }
 };
 
 namespace detail {

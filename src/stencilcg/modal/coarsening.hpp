@@ -13,7 +13,7 @@ template <class Scalar>
 struct FineBoxes {
   static constexpr bool five_point = true;
 
-  PatchArray<const ColumnCoefficients<Scalar>> columns;
+  CoefficientTable<Scalar> columns;
   Extents grid;
   double weakest_cosine;
 

@@ -111,7 +111,7 @@ struct Interpolate {
   template <int Lanes>
   STENCILCG_INLINE void visit(const Point& p) const {
     if (!Finest && Colours::is_last<false>(p.i, p.j)) return;
-    Fetched<Weights<Scalar>> w = interpolation.at(p.i, p.j);
+    Loaded<Weights<Scalar>> w = interpolation.at(p.i, p.j);
     const Scalar* const north = e.at(
         {p.group, p.lane, interpolation.along_i.parent(p.i), interpolation.along_j.parent(p.j)});
     const Scalar* const south = north + e.row_stride();

@@ -93,9 +93,7 @@ Hierarchy<Scalar>::Hierarchy(const ExecutionSpace& space, const ColumnStencil<Sc
   boxes_ = allocate<decltype(boxes_)>("stencilcg::modal::boxes", box_count);
 
   const auto coefficients = a.surroundings(space);
-  const FineBoxes<Scalar> fine{
-      PatchArray<const ColumnCoefficients<Scalar>>::on(finest_.surroundings(), coefficients.data()),
-      a.grid().whole(), survey.weakest_cosine};
+  const FineBoxes<Scalar> fine{coefficients.table(), a.grid().whole(), survey.weakest_cosine};
   Weights<Scalar>* next_weights = weights_.data();
   Box<Scalar>* next_boxes = boxes_.data();
   for (std::size_t n = 0; n < levels_.size(); ++n) {

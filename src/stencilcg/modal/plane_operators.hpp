@@ -15,20 +15,15 @@ struct alignas(2 * sizeof(Real)) Box {
   Real mass;
 };
 
-/// A point's coefficients. A GPU copies them by wide loads, where a CPU reads each when it is used.
-template <class Value>
-using Fetched = std::conditional_t<on_gpu, const Value, const Value&>;
-
 /// The column stencil as a sine mode sees it.
 template <class Scalar>
 struct FineOperator {
-  PatchArray<const ColumnCoefficients<Scalar>> columns;
+  CoefficientTable<Scalar> columns;
   ModeValues<const Scalar> cosine;
 
   template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> diagonal(const Point& p) const {
-    Fetched<ColumnCoefficients<Scalar>> column = columns(p.i, p.j);
-    const Stencil<Scalar>& c = column.stencil;
+    const Stencil<Scalar> c = columns.template at<Lanes>(columns.number(p.i, p.j)).stencil;
     return c.centre + (c.bottom + c.top) * load_pack<Lanes>(cosine.at(p));
   }
 
@@ -36,8 +31,7 @@ struct FineOperator {
   template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> neighbours(const Point& p,
                                                                 const Planes<Scalar>& u) const {
-    Fetched<ColumnCoefficients<Scalar>> column = columns(p.i, p.j);
-    const Stencil<Scalar>& c = column.stencil;
+    const Stencil<Scalar> c = columns.template at<Lanes>(columns.number(p.i, p.j)).stencil;
     const Scalar* const at = u.at(p);
     return (c.west * load_pack<Lanes>(at - u.group_size) +
             c.east * load_pack<Lanes>(at + u.group_size)) +
@@ -62,7 +56,7 @@ struct CoarseOperator {
   template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> neighbours(const Point& p,
                                                                 const Planes<Scalar>& u) const {
-    Fetched<Box<Scalar>> box = boxes(p.i, p.j);
+    Loaded<Box<Scalar>> box = boxes(p.i, p.j);
     const auto& c = box.couplings;
     const Scalar* const at = u.at(p);
     const auto sides = [&](int row) {

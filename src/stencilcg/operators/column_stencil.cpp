@@ -5,7 +5,6 @@
 #include <limits>
 #include <sstream>
 
-#include "stencilcg/grid/allocation.hpp"
 #include "stencilcg/grid/input_error.hpp"
 #include "stencilcg/grid/scaled_norm.hpp"
 #include "stencilcg/grid/streaming.hpp"
@@ -74,49 +73,16 @@ template <class Scalar>
 ColumnStencil<Scalar>::ColumnStencil(const ExecutionSpace& space, const Grid& grid,
                                      const StencilSource& source)
     : grid_(grid), centres_{HUGE_VAL, -HUGE_VAL} {
-  const Patch& part = grid.part();
-  const auto columns = allocate<typename Columns::non_const_type>("stencilcg::coefficients",
-                                                                  part.i.size(), part.j.size());
-  const auto host = Kokkos::create_mirror_view(columns);
-  grid.ranks().agree([&] {
-    auto* next = host.data();
-    for (Index i = part.i.begin; i < part.i.end; ++i) {
-      for (Index j = part.j.begin; j < part.j.end; ++j) {
-        const Stencil<double> given = source(i, j);
-        require_in_range<Scalar>(given, i, j);
-        const auto stencil = stencil_cast<Scalar>(given);
-        *next++ = {stencil, stencil.centre == 0 ? 0 : 1 / stencil.centre};
-        centres_.min = std::min<double>(centres_.min, stencil.centre);
-        centres_.max = std::max<double>(centres_.max, stencil.centre);
-      }
-    }
-  });
+  const auto checked = [&](Index i, Index j) {
+    const Stencil<double> given = source(i, j);
+    require_in_range<Scalar>(given, i, j);
+    const auto stencil = stencil_cast<Scalar>(given);
+    centres_.min = std::min<double>(centres_.min, stencil.centre);
+    centres_.max = std::max<double>(centres_.max, stencil.centre);
+    return stencil;
+  };
+  grid.ranks().agree([&] { coefficients_ = {space, grid.part(), grid.whole().zdim, checked}; });
   centres_ = {grid.ranks().min(centres_.min), grid.ranks().max(centres_.max)};
-  Kokkos::deep_copy(space, columns, host);
-  fence(space, "stencilcg::ColumnStencil");
-  columns_ = columns;
-}
-
-template <class Scalar>
-typename ColumnStencil<Scalar>::Columns ColumnStencil<Scalar>::surroundings(
-    const ExecutionSpace& space) const {
-  if (grid_.ranks().alone()) return columns_;
-  const Patch around = grid_.surroundings();
-  const Patch part = grid_.part();
-  const auto columns = allocate<typename Columns::non_const_type>(
-      "stencilcg::surrounding_coefficients", around.i.size(), around.j.size());
-  const auto from = on_part();
-  const auto to = PatchArray<ColumnCoefficients<Scalar>>::on(around, columns.data());
-  Kokkos::parallel_for(
-      "stencilcg::copy_coefficients", RangePolicy(space, 0, part.columns()),
-      KOKKOS_LAMBDA(Index n) {
-        const auto [i, j] = part.column(n);
-        to(i, j) = from(i, j);
-      });
-  const Exchange exchange = grid_.exchange({.corners = true}, sizeof(ColumnCoefficients<Scalar>));
-  exchange.run(space, ColumnArray<Scalar>::of(to));
-  fence(space, "stencilcg::surroundings");
-  return columns;
 }
 
 template <class Scalar>

@@ -3,25 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "stencilcg/operators/coefficients.hpp"
 #include "stencilcg/operators/fixed_cells.hpp"
 #include "stencilcg/operators/linear_operator.hpp"
-#include "stencilcg/operators/stencil.hpp"
 
 namespace stencilcg {
-
-/// What kernels read of a column: eight words, aligned for wide loads.
-template <class Scalar>
-struct alignas(16) ColumnCoefficients {
-  Stencil<Scalar> stencil;
-  Scalar inverse_centre;
-
-  /// Those of `factor` times the operator, as `To`.
-  template <class To>
-  [[nodiscard]] STENCILCG_INLINE ColumnCoefficients<To> scaled_by(Scalar factor,
-                                                                  Scalar inverse) const {
-    return {stencil_cast<To>(scaled(factor, stencil)), static_cast<To>(inverse * inverse_centre)};
-  }
-};
 
 /// The least and greatest centre coefficient.
 struct CentreRange {
@@ -43,9 +29,6 @@ struct CentreRange {
 template <class Scalar>
 class ColumnStencil final : public LinearOperator<Scalar> {
  public:
-  using Columns =
-      Kokkos::View<const ColumnCoefficients<Scalar>**, Kokkos::LayoutRight, MemorySpace>;
-
   /// Calls `source` for each of this rank's columns in row-major order, from this thread, with its
   /// indices in the whole grid. Throws InputError for a coefficient that is not finite as a Scalar.
   ColumnStencil(const ExecutionSpace& space, const Grid& grid, const StencilSource& source);
@@ -65,17 +48,17 @@ class ColumnStencil final : public LinearOperator<Scalar> {
   }
 
   /// An operator with the same fixed cells, from coefficients that are on the back end already.
-  [[nodiscard]] ColumnStencil with_columns(const Columns& columns,
-                                           const CentreRange& centres) const {
+  [[nodiscard]] ColumnStencil with_coefficients(const Coefficients<Scalar>& coefficients,
+                                                const CentreRange& centres) const {
     ColumnStencil copy = *this;
-    copy.columns_ = columns;
+    copy.coefficients_ = coefficients;
     copy.centres_ = centres;
     return copy;
   }
 
-  /// The memory that an operator of these extents takes.
+  /// The most memory that an operator of these extents takes.
   static double bytes(const Extents& extents) {
-    return static_cast<double>(extents.columns()) * sizeof(ColumnCoefficients<Scalar>);
+    return Coefficients<Scalar>::bytes(Patch::whole(extents));
   }
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
@@ -84,14 +67,20 @@ class ColumnStencil final : public LinearOperator<Scalar> {
   [[nodiscard]] const CentreRange& centres() const { return centres_; }
   [[nodiscard]] const FixedCells& fixed() const { return fixed_; }
 
-  /// The (height, width) coefficients of this rank's part.
-  [[nodiscard]] const Columns& columns() const { return columns_; }
-  /// The same, by their indices in the whole grid.
-  [[nodiscard]] PatchArray<const ColumnCoefficients<Scalar>> on_part() const {
-    return PatchArray<const ColumnCoefficients<Scalar>>::on(grid_.part(), columns_.data());
-  }
+  /// Those of this rank's part.
+  [[nodiscard]] const Coefficients<Scalar>& coefficients() const { return coefficients_; }
+  /// The same for kernels, by their indices in the whole grid.
+  [[nodiscard]] const CoefficientTable<Scalar>& on_part() const { return coefficients_.table(); }
+  /// The same, counted from the part's corner.
+  [[nodiscard]] CoefficientTable<Scalar> columns() const { return on_part().local(); }
   /// The coefficients of grid().surroundings(), which all ranks fetch together.
-  [[nodiscard]] Columns surroundings(const ExecutionSpace& space) const;
+  [[nodiscard]] Coefficients<Scalar> surroundings(const ExecutionSpace& space) const {
+    return coefficients_.with_ghosts(space, grid_);
+  }
+  /// The words of coefficients that a product must read for each cell.
+  [[nodiscard]] double words_per_cell() const {
+    return (on_part().compact() ? 4 : 7) / static_cast<double>(grid_.whole().zdim);
+  }
 
   void apply(const ExecutionSpace& space, const Field<Scalar>& x, Field<Scalar>& y) const override;
 
@@ -106,7 +95,7 @@ class ColumnStencil final : public LinearOperator<Scalar> {
  private:
   Grid grid_;
   CentreRange centres_;
-  Columns columns_;
+  Coefficients<Scalar> coefficients_;
   FixedCells fixed_;
 };
 
@@ -118,15 +107,15 @@ struct StencilKernel {
   using Column = ColumnCoefficients<Real>;
   static constexpr int sum_count = SumCount;
 
-  const ColumnCoefficients<Scalar>* columns;
+  CoefficientTable<Scalar> columns;
   FixedMask fixed;
 
   // NOLINTNEXTLINE(google-explicit-constructor): a kernel's list of values starts with its operator
-  StencilKernel(const ColumnStencil<Scalar>& a)
-      : columns(a.columns().data()), fixed(a.fixed().mask()) {}
+  StencilKernel(const ColumnStencil<Scalar>& a) : columns(a.columns()), fixed(a.fixed().mask()) {}
 
+  template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE Column column(Index number) const {
-    const ColumnCoefficients<Scalar> stored = columns[number];
+    const ColumnCoefficients<Scalar> stored = columns.template at<Lanes>(number);
     return {stencil_cast<Real>(stored.stencil), stored.inverse_centre};
   }
 

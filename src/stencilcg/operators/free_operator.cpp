@@ -4,8 +4,6 @@
 #include <cmath>
 #include <concepts>
 
-#include "stencilcg/grid/allocation.hpp"
-
 namespace stencilcg {
 namespace {
 
@@ -47,13 +45,13 @@ template <class Scalar>
 Census take_census(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                    const FixedColumns& cells) {
   const Patch own = Patch::whole(a.extents());
-  const auto* const columns = a.columns().data();
+  const auto columns = a.columns();
   Census census;
   Kokkos::parallel_reduce(
       "stencilcg::fixed::census", RangePolicy(space, 0, own.columns()),
       KOKKOS_LAMBDA(Index n, Census & partial) {
         const auto [i, j] = own.column(n);
-        const double centre = columns[n].stencil.centre;
+        const double centre = columns(i, j).stencil.centre;
         partial += cells.has(false, i, j) ? Census{false, cells.has(true, i, j), {centre, centre}}
                                           : Census{true};
       },
@@ -66,24 +64,22 @@ Census take_census(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
 
 /// The coefficients, with the wholly fixed columns cut off and given this `centre`.
 template <class Scalar>
-typename ColumnStencil<Scalar>::Columns cut_off(const ExecutionSpace& space,
-                                                const ColumnStencil<Scalar>& a,
-                                                const FixedColumns& cells, Scalar centre) {
+Coefficients<Scalar> cut_off(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
+                             const FixedColumns& cells, Scalar centre) {
   const Patch own = Patch::whole(a.extents());
-  const auto cut = allocate<typename ColumnStencil<Scalar>::Columns::non_const_type>(
-      "stencilcg::free_coefficients", own.i.size(), own.j.size());
-  const auto* const from = a.columns().data();
-  auto* const to = cut.data();
+  const Coefficients<Scalar> cut("stencilcg::free_coefficients", a.grid().part());
+  const auto from = a.columns();
+  const auto to = cut.table().local();
   Kokkos::parallel_for(
       "stencilcg::fixed::cut_off", RangePolicy(space, 0, own.columns()), KOKKOS_LAMBDA(Index n) {
         const auto [i, j] = own.column(n);
-        ColumnCoefficients<Scalar> c = from[n];
-        if (!cells.has(false, i, j - 1)) c.stencil.west = 0;
-        if (!cells.has(false, i, j + 1)) c.stencil.east = 0;
-        if (!cells.has(false, i + 1, j)) c.stencil.south = 0;
-        if (!cells.has(false, i - 1, j)) c.stencil.north = 0;
-        if (!cells.has(false, i, j)) c = {{0, 0, 0, 0, 0, 0, centre}, 1 / centre};
-        to[n] = c;
+        Stencil<Scalar> c = from(i, j).stencil;
+        if (!cells.has(false, i, j - 1)) c.west = 0;
+        if (!cells.has(false, i, j + 1)) c.east = 0;
+        if (!cells.has(false, i + 1, j)) c.south = 0;
+        if (!cells.has(false, i - 1, j)) c.north = 0;
+        if (!cells.has(false, i, j)) c = {0, 0, 0, 0, 0, 0, centre};
+        to.store(i, j, c);
       });
   return cut;
 }
@@ -101,8 +97,8 @@ FreeOperator<Scalar> free_operator(const ExecutionSpace& space, const ColumnSten
   // Dividing by a power of two is exact, so a smoother that knows no mask leaves exact zeros there.
   const double centre =
       std::isnormal(greatest) ? std::copysign(std::ldexp(1.0, std::ilogb(greatest)), greatest) : 1;
-  return {a.with_columns(cut_off(space, a, cells, static_cast<Scalar>(centre)),
-                         {std::min(least, centre), std::max(greatest, centre)}),
+  return {a.with_coefficients(cut_off(space, a, cells, static_cast<Scalar>(centre)),
+                              {std::min(least, centre), std::max(greatest, centre)}),
           census.partly_fixed};
 }
 

@@ -19,7 +19,7 @@ KOKKOS_INLINE_FUNCTION bool differ(Scalar a, Scalar b, Scalar tolerance) {
 /// column's.
 template <class Scalar>
 Index first_failure(const ExecutionSpace& space, const Decomposition& decomposition,
-                    PatchArray<const ColumnCoefficients<Scalar>> columns) {
+                    const CoefficientTable<Scalar>& columns) {
   // Two formulas for one coupling may round differently at each of their steps.
   const Scalar tolerance = std::is_same_v<Scalar, float> ? 1e-6 : 1e-12;
   const Extents grid = decomposition.whole();
@@ -48,29 +48,25 @@ template <class Scalar>
 std::optional<std::string> find_asymmetry(const ExecutionSpace& space,
                                           const ColumnStencil<Scalar>& a) {
   const Grid& grid = a.grid();
-  const auto storage = a.surroundings(space);
-  const Patch around = grid.surroundings();
-  const Index failure = first_failure<Scalar>(
-      space, grid, PatchArray<const ColumnCoefficients<Scalar>>::on(around, storage.data()));
+  const auto around = a.surroundings(space);
+  const Index failure = first_failure(space, grid, around.table());
   if (failure / pair_count >= grid.part().columns()) return grid.ranks().first(std::nullopt);
 
   std::ostringstream text;
   text.precision(std::numeric_limits<Scalar>::digits10 + 1);
-  const auto name = [&](const char* slot, Scalar Stencil<Scalar>::*member, Index i, Index j) {
-    const auto column = Kokkos::create_mirror_view_and_copy(
-        Kokkos::HostSpace(), Kokkos::subview(storage, i - around.i.begin, j - around.j.begin));
-    text << slot << '(' << i << ", " << j << ") = " << column().stencil.*member;
+  const auto name = [&](const char* slot, double Stencil<double>::*member, Index i, Index j) {
+    text << slot << '(' << i << ", " << j << ") = " << around.fetch(space, i, j).*member;
   };
   const auto [i, j] = grid.part().column(failure / pair_count);
   if (failure % pair_count == east_west) {
-    name("east", &Stencil<Scalar>::east, i, j);
-    name(" differs from west", &Stencil<Scalar>::west, i, j + 1);
+    name("east", &Stencil<double>::east, i, j);
+    name(" differs from west", &Stencil<double>::west, i, j + 1);
   } else if (failure % pair_count == south_north) {
-    name("south", &Stencil<Scalar>::south, i, j);
-    name(" differs from north", &Stencil<Scalar>::north, i + 1, j);
+    name("south", &Stencil<double>::south, i, j);
+    name(" differs from north", &Stencil<double>::north, i + 1, j);
   } else {
-    name("top", &Stencil<Scalar>::top, i, j);
-    name(" differs from bottom", &Stencil<Scalar>::bottom, i, j);
+    name("top", &Stencil<double>::top, i, j);
+    name(" differs from bottom", &Stencil<double>::bottom, i, j);
   }
   return grid.ranks().first(text.str(), static_cast<double>(i * grid.whole().width + j));
 }

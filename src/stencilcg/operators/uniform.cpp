@@ -37,9 +37,8 @@ std::optional<Stencil<double>> uniform_stencil(const ExecutionSpace& space,
   const Grid& grid = a.grid();
   std::array<double, 3> couplings{};
   if (!grid.part().empty() && grid.part().i.begin == 0 && grid.part().j.begin == 0) {
-    const auto corner = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(),
-                                                            Kokkos::subview(a.columns(), 0, 0));
-    const Stencil<double> c = inner_stencil(corner().stencil, grid.whole(), 0, 0);
+    const Stencil<double> c =
+        inner_stencil(a.coefficients().fetch(space, 0, 0), grid.whole(), 0, 0);
     couplings = {c.east, c.south, grid.whole().zdim == 1 ? 0 : c.top};
   }
   grid.ranks().reduce(Reduction::sum, couplings);

@@ -1,7 +1,5 @@
 #include "stencilcg/operators/vertical_modes.hpp"
 
-#include <algorithm>
-
 namespace stencilcg {
 
 template <class Scalar>
@@ -9,11 +7,10 @@ std::vector<ColumnStencil<double>> lowest_modes(const ExecutionSpace& space,
                                                 const ColumnStencil<Scalar>& a, int sign) {
   const Index zdim = a.extents().zdim;
   const Grid flat = a.grid().with_zdim(1);
-  const auto columns = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), a.columns());
+  const auto columns = a.coefficients().download();
   const auto signed_copy = [&](const Grid& grid, double vertical, double top_weight) {
     return ColumnStencil<double>(space, grid, [&](Index i, Index j) {
-      const auto c =
-          stencil_cast<double>(columns(i - flat.part().i.begin, j - flat.part().j.begin).stencil);
+      const auto c = stencil_cast<double>(columns(i, j));
       return Stencil<double>{sign * c.west,
                              sign * c.east,
                              sign * c.south,
@@ -34,9 +31,12 @@ std::vector<ColumnStencil<double>> lowest_modes(const ExecutionSpace& space,
   // The least eigenvalue is concave in the weight, so it belongs to the first mode or the last.
   // Where all tops have one sign, it is the one that lowers every centre.
   const auto any_top = [&](int with_sign) {
-    return flat.ranks().any(
-        std::any_of(columns.data(), columns.data() + columns.size(),
-                    [&](const auto& column) { return with_sign * column.stencil.top > 0; }));
+    bool found = false;
+    for (Index n = 0; n < flat.part().columns() && !found; ++n) {
+      const auto [i, j] = flat.part().column(n);
+      found = with_sign * columns(i, j).top > 0;
+    }
+    return flat.ranks().any(found);
   };
   const double weight = 2 * mode_cosine(0, zdim);
   if (!any_top(sign)) return {mode(weight)};

@@ -61,8 +61,7 @@ Status FusedBicgstab<Scalar>::run(const ExecutionSpace& space, const Goal& goal,
 
 template <class Scalar>
 IterationCost FusedBicgstab<Scalar>::cost() const {
-  const double coefficient_words = 14.0 / static_cast<double>(a_.extents().zdim);
-  return {bicgstab_flops(jacobi_), (12 + coefficient_words) * sizeof(Scalar)};
+  return {bicgstab_flops(jacobi_), (12 + 2 * a_.words_per_cell()) * sizeof(Scalar)};
 }
 
 template class FusedBicgstab<float>;

@@ -67,8 +67,7 @@ Status FusedCg<Scalar>::run(const ExecutionSpace& space, const Goal& goal, doubl
 
 template <class Scalar>
 IterationCost FusedCg<Scalar>::cost() const {
-  const double coefficient_words = 7.0 / static_cast<double>(a_.extents().zdim);
-  return {cg_flops(jacobi_), (4 + coefficient_words) * sizeof(Scalar)};
+  return {cg_flops(jacobi_), (4 + a_.words_per_cell()) * sizeof(Scalar)};
 }
 
 template class FusedCg<float>;

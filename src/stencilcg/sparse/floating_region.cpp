@@ -50,7 +50,7 @@ class Anchors {
   static constexpr double term_error =
       2 * std::numeric_limits<double>::epsilon() + std::numeric_limits<Scalar>::epsilon() / 2;
 
-  typename ColumnStencil<Scalar>::Columns columns_;
+  CoefficientTable<Scalar> columns_;
   Extents whole_;
   Patch part_;
 };

@@ -16,8 +16,7 @@ Formatted<Scalar> in_format(const ExecutionSpace& space, const ColumnStencil<Sca
     case Format::ell:
       return {std::make_shared<EllOperator<Scalar>>(space, a), row_bytes};
     default:
-      return {std::make_shared<ColumnStencil<Scalar>>(a),
-              sizeof(Stencil<Scalar>) / static_cast<double>(a.extents().zdim)};
+      return {std::make_shared<ColumnStencil<Scalar>>(a), a.words_per_cell() * sizeof(Scalar)};
   }
 }
 

@@ -66,7 +66,7 @@ class StencilRows {
   }
 
  private:
-  typename ColumnStencil<Scalar>::Columns coefficients_;
+  CoefficientTable<Scalar> coefficients_;
   IsFixed fixed_;
   Box own_;
   Box reach_;

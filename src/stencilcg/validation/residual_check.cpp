@@ -20,7 +20,7 @@ enum Norm { of_residual, of_rhs, of_rounding, norm_count };
 /// Sums the squares of `scale` times those vectors in a slab, where A x is `product`.
 template <class Scalar>
 struct Squares {
-  typename ColumnStencil<Scalar>::Columns columns;
+  CoefficientTable<Scalar> columns;
   IsFixed fixed;
   Layout layout;
   const Scalar* b;

@@ -19,9 +19,10 @@ struct PrefetchingMeasureStage : MeasureStage<Kernel> {
   Index cells_ahead;
   Index columns_ahead;
 
+  template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE auto column(Index number) const {
-    prefetch_pack(this->columns + number + columns_ahead);
-    return Kernel::column(number);
+    this->columns.template prefetch<Lanes>(number + columns_ahead);
+    return Kernel::template column<Lanes>(number);
   }
 
   template <class Site, class Column, class Sums>
@@ -56,7 +57,7 @@ auto update_block(const Layout& layout, const Patch& block, const Patch& core,
     }
     prefetching.cells_ahead =
         layout.offset(run.next_i, run.next_j, 0) - layout.offset(i, j_begin, 0);
-    prefetching.columns_ahead = (run.next_i - i) * layout.extents.width + run.next_j - j_begin;
+    prefetching.columns_ahead = layout.column_number(run.next_i - i, run.next_j - j_begin);
     visit_run<Lanes>(layout, i, j_begin, j_end, prefetching, sums);
   });
   return sums.totals();

@@ -42,6 +42,16 @@ void for_each_run(const Layout& layout, const Patch& block, const Function& func
   }
 }
 
+/// Compiles `loop` once for each kind of table that the kernel's columns may lie in, so that it
+/// need not ask at every column.
+template <int Lanes, class Kernel, class Loop>
+STENCILCG_INLINE void for_its_table(const Kernel& kernel, const Loop& loop) {
+  if constexpr (requires { kernel.columns; }) {
+    if (kernel.columns.template compact_for<Lanes>()) return loop();
+  }
+  loop();
+}
+
 /// Visits the packs of columns (i, j_begin) to (i, j_end - 1). It works on copies, because the
 /// compiler cannot tell that stores leave the originals alone and would reload them for each pack.
 template <int Lanes, class Kernel>
@@ -51,15 +61,18 @@ template <int Lanes, class Kernel>
   auto sums = total;
   Site<typename Kernel::Real, Lanes> site(layout, i, j_begin, 0);
   const Index to_top = layout.extents.zdim - site.top_cells;
-  const Index first = i * layout.extents.width;
+  const Index first = layout.column_number(i, 0);
   if (to_top == 0) {
-    for (Index j = j_begin; j < j_end; ++j, site.offset += site.column_stride) {
-      kernel(site.at_ends(true, true), kernel.column(first + j), sums);
-    }
+    for_its_table<Lanes>(
+        kernel, [&]() __attribute__((always_inline)) {
+          for (Index j = j_begin; j < j_end; ++j, site.offset += site.column_stride) {
+            kernel(site.at_ends(true, true), kernel.template column<Lanes>(first + j), sums);
+          }
+        });
   } else {
     // The ends stand apart, so that the loop between them has no branches.
     for (Index j = j_begin; j < j_end; ++j, site.offset += site.column_stride - to_top) {
-      const auto column = kernel.column(first + j);
+      const auto column = kernel.template column<Lanes>(first + j);
       const Index top = site.offset + to_top;
       kernel(site.at_ends(true, false), column, sums);
       for (site.offset += Lanes; site.offset < top; site.offset += Lanes) {

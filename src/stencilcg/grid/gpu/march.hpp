@@ -35,7 +35,7 @@ class March {
     // keep every loaded register alive for the whole march.
     const int last_j = static_cast<int>(layout.extents.width) - 1;
     const int valid_j = j < 0 || !in_tile ? 0 : j < last_j ? j : last_j;
-    column_ = i_ * layout.extents.width + valid_j;
+    column_ = layout.column_number(i_, valid_j);
 
     const int scratch_packs = owners * Slots + 2 * tiling.pack_margin;
     for (int s = 0; s < Slots; ++s) {
@@ -75,7 +75,7 @@ class March {
     for (int s = 0; s < Slots; ++s) slots_[s].in_scratch.store(older, updated[s]);
     // Past the last row, the loads repeat it.
     if (++i_ < layout_.extents.height && !done()) {
-      column_ += layout_.extents.width;
+      column_ += column_pitch(layout_.extents.width);
       for (Slot& slot : slots_) slot.site.offset += layout_.row_stride;
     }
     fetch(kernel);
@@ -104,7 +104,7 @@ class March {
       slot.source = slot.site.around(kernel.source, slot.source.centre, slot.source.south,
                                      slot.site.load(kernel.source + layout_.row_stride));
     }
-    coefficients_ = kernel.column(column_);
+    coefficients_ = kernel.template column<Lanes>(column_);
   }
 
   STENCILCG_INLINE void update(const Kernel& kernel, Values* updated, KernelSums& sums) const {
@@ -120,7 +120,8 @@ class March {
   STENCILCG_INLINE void measure(const Kernel& kernel, const Real* centre, const Real* north,
                                 const Values* south, KernelSums& sums) const {
     const Index rows_back = i_ < layout_.extents.height ? 1 : 0;
-    const auto coefficients = kernel.column(column_ - rows_back * layout_.extents.width);
+    const auto coefficients =
+        kernel.template column<Lanes>(column_ - rows_back * column_pitch(layout_.extents.width));
     for (int s = 0; s < Slots; ++s) {
       if (!slots_[s].owned) continue;
       const auto& site = slots_[s].in_scratch;

@@ -62,7 +62,7 @@ struct MarchingSweep {
                                             static_cast<int>(in_row - across * packs) * Lanes);
     Sums<Kernel::sum_count, Lanes> sums;
     for (; i < i_end; ++i, site.offset += layout.row_stride) {
-      kernel(site, kernel.column(i * layout.extents.width + j), sums);
+      kernel(site, kernel.template column<Lanes>(layout.column_number(i, j)), sums);
     }
     totals += sums.totals();
   }

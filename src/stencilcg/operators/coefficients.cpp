@@ -1,0 +1,105 @@
+#include "stencilcg/operators/coefficients.hpp"
+
+#include "stencilcg/grid/allocation.hpp"
+#include "stencilcg/grid/sums.hpp"
+
+namespace stencilcg {
+namespace {
+
+template <class Scalar>
+struct HostTable {
+  HostTable(const Patch& patch, bool compact)
+      : words(allocate<decltype(words)>("stencilcg::coefficients",
+                                        CoefficientTable<Scalar>::size(patch, compact))),
+        table(words.data(), patch, compact) {}
+
+  Kokkos::View<Scalar*, Kokkos::HostSpace> words;
+  CoefficientTable<Scalar> table;
+};
+
+/// The first `count` columns of a compact table, in a full one.
+template <class Scalar>
+HostTable<Scalar> widened(const CoefficientTable<Scalar>& compact, const Patch& patch,
+                          Index count) {
+  HostTable<Scalar> full(patch, false);
+  for (Index n = 0; n < count; ++n) {
+    const auto [i, j] = patch.column(n);
+    full.table.store(i, j, compact(i, j).stencil);
+  }
+  return full;
+}
+
+}  // namespace
+
+template <class Scalar>
+Coefficients<Scalar>::Coefficients(const char* label, const Patch& patch)
+    : patch_(patch),
+      words_(allocate<decltype(words_)>(label, CoefficientTable<Scalar>::size(patch, false))),
+      table_(words_.data(), patch, false) {}
+
+template <class Scalar>
+Coefficients<Scalar>::Coefficients(const ExecutionSpace& space, const Patch& patch, Index zdim,
+                                   const Source& source)
+    : patch_(patch) {
+  HostTable<Scalar> host(patch, zdim <= max_compact_zdim);
+  Index count = 0;
+  for (Index i = patch.i.begin; i < patch.i.end; ++i) {
+    for (Index j = patch.j.begin; j < patch.j.end; ++j, ++count) {
+      const Stencil<Scalar> stencil = source(i, j);
+      if (host.table.compact() && !host.table.fits(patch, i, j, stencil)) {
+        host = widened(host.table, patch, count);
+      }
+      host.table.store(i, j, stencil);
+    }
+  }
+  words_ = Kokkos::create_mirror_view(MemorySpace(), host.words);
+  Kokkos::deep_copy(space, words_, host.words);
+  fence(space, "stencilcg::Coefficients");
+  table_ = {words_.data(), patch, host.table.compact()};
+}
+
+template <class Scalar>
+Stencil<double> Coefficients<Scalar>::fetch(const ExecutionSpace& space, Index i, Index j) const {
+  const CoefficientTable<Scalar> columns = table_;
+  Totals<7> c;
+  Kokkos::parallel_reduce(
+      "stencilcg::fetch_column", RangePolicy(space, 0, 1),
+      KOKKOS_LAMBDA(Index, Totals<7> & slots) {
+        const auto s = stencil_cast<double>(columns(i, j).stencil);
+        slots = {{s.west, s.east, s.south, s.north, s.bottom, s.top, s.centre}};
+      },
+      c);
+  return {c[0], c[1], c[2], c[3], c[4], c[5], c[6]};
+}
+
+template <class Scalar>
+typename Coefficients<Scalar>::Source Coefficients<Scalar>::download() const {
+  const auto words = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), words_);
+  return [words, columns = CoefficientTable<Scalar>(words.data(), patch_, table_.compact())](
+             Index i, Index j) { return columns(i, j).stencil; };
+}
+
+template <class Scalar>
+Coefficients<Scalar> Coefficients<Scalar>::with_ghosts(const ExecutionSpace& space,
+                                                       const Grid& grid) const {
+  if (grid.ranks().alone()) return *this;
+  const Coefficients around("stencilcg::surrounding_coefficients", grid.surroundings());
+  const Patch part = patch_;
+  const CoefficientTable<Scalar> from = table_;
+  const CoefficientTable<Scalar> to = around.table_;
+  Kokkos::parallel_for(
+      "stencilcg::copy_coefficients", RangePolicy(space, 0, part.columns()),
+      KOKKOS_LAMBDA(Index n) {
+        const auto [i, j] = part.column(n);
+        to.store(i, j, from(i, j).stencil);
+      });
+  grid.exchange({.corners = true}, sizeof(ColumnCoefficients<Scalar>))
+      .run(space, ColumnArray<Scalar>::of(to.as_array()));
+  fence(space, "stencilcg::surroundings");
+  return around;
+}
+
+template class Coefficients<float>;
+template class Coefficients<double>;
+
+}  // namespace stencilcg

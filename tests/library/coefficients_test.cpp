@@ -1,0 +1,48 @@
+#include "support/backend.hpp"
+
+namespace stencilcg::test {
+namespace {
+
+Slots slots_of(const Stencil<double>& c) {
+  return {c.west, c.east, c.south, c.north, c.bottom, c.top, c.centre};
+}
+
+/// Returns whether this rank's part has a compact table.
+bool expect_kept(const Operator& given) {
+  const ExecutionSpace space;
+  const auto a = to_stencil<double>(given);
+  const auto downloaded = a.coefficients().download();
+  const auto around = a.surroundings(space);
+  const Patch known = a.grid().surroundings();
+  for (Index n = 0; n < known.columns(); ++n) {
+    const auto [i, j] = known.column(n);
+    const Slots& expected = given.columns[i * given.grid.width + j];
+    EXPECT_EQ(slots_of(around.fetch(space, i, j)), expected) << i << ", " << j;
+    if (!(a.grid().part() & Patch{{i, i + 1}, {j, j + 1}}).empty()) {
+      EXPECT_EQ(slots_of(downloaded(i, j)), expected) << i << ", " << j;
+    }
+  }
+  return a.on_part().compact();
+}
+
+TEST(Coefficients, OfAFlatSymmetricOperatorAreStoredOnce) {
+  for (const Extents& grid :
+       {Extents{5, 4, 1}, Extents{1, 6, 1}, Extents{6, 1, max_compact_zdim}}) {
+    EXPECT_TRUE(expect_kept(random_definite(grid, 1))) << grid;
+  }
+  EXPECT_FALSE(expect_kept(random_definite({5, 4, max_compact_zdim + 1}, 1)));
+}
+
+TEST(Coefficients, AreKeptWhicheverOneBreaksTheSymmetry) {
+  const Operator symmetric = random_definite({3, 3, 1}, 1);
+  for (Index column = 0; column < symmetric.grid.columns(); ++column) {
+    for (const Slot slot : {west, east, south, north, bottom, top}) {
+      Operator a = symmetric;
+      a.columns[column][slot] += 1;
+      expect_kept(a);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace stencilcg::test
