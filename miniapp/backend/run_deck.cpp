@@ -46,7 +46,8 @@ MemoryNeed memory_need(const Deck& deck, const Extents& part) {
   }
   const double spectrum = deck.spectrum ? lanczos_bytes(part, deck.fixed.has_value()) : 0;
   // For a GPU, the host holds the coefficients and the conductivity for a while.
-  const double staging = coefficients + static_cast<double>(part.columns()) * sizeof(double);
+  const double staging = ColumnStencil<Scalar>::staging_bytes(part) +
+                         static_cast<double>(part.columns()) * sizeof(double);
   return {coefficients + std::max(solving, spectrum), on_gpu ? staging : 0};
 }
 

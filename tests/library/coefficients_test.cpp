@@ -1,3 +1,4 @@
+#include "stencilcg/modal/planes.hpp"
 #include "support/backend.hpp"
 
 namespace stencilcg::test {
@@ -7,8 +8,8 @@ Slots slots_of(const Stencil<double>& c) {
   return {c.west, c.east, c.south, c.north, c.bottom, c.top, c.centre};
 }
 
-/// Returns whether this rank's part has a compact table.
-bool expect_kept(const Operator& given) {
+/// Returns the words that a product reads for a column.
+double expect_kept(const Operator& given) {
   const ExecutionSpace space;
   const auto a = to_stencil<double>(given);
   const auto downloaded = a.coefficients().download();
@@ -22,15 +23,26 @@ bool expect_kept(const Operator& given) {
       EXPECT_EQ(slots_of(downloaded(i, j)), expected) << i << ", " << j;
     }
   }
-  return a.on_part().compact();
+  return a.words_per_cell() * static_cast<double>(given.grid.zdim);
 }
 
 TEST(Coefficients, OfAFlatSymmetricOperatorAreStoredOnce) {
-  for (const Extents& grid :
-       {Extents{5, 4, 1}, Extents{1, 6, 1}, Extents{6, 1, max_compact_zdim}}) {
-    EXPECT_TRUE(expect_kept(random_definite(grid, 1))) << grid;
+  for (const Extents& grid : {Extents{21, 4, 1}, Extents{21, 1, max_compact_zdim}}) {
+    EXPECT_DOUBLE_EQ(expect_kept(random_definite(grid, 1)), 4) << grid;
   }
-  EXPECT_FALSE(expect_kept(random_definite({5, 4, max_compact_zdim + 1}, 1)));
+  for (const Extents& grid : {Extents{1, 9, 1}, Extents{15, 4, max_compact_zdim + 1}}) {
+    EXPECT_DOUBLE_EQ(expect_kept(random_definite(grid, 1)), 7) << grid;
+  }
+}
+
+// Kernels with wider packs take every table for a full one.
+TEST(Coefficients, AreCompactOnlyWherePacksAreNarrow) {
+  for (Index zdim = 1; zdim <= max_compact_zdim; ++zdim) {
+    EXPECT_LE(Layout::of<float>({3, 3, zdim}).lanes, max_compact_zdim);
+    EXPECT_LE(Layout::of<double>({3, 3, zdim}).lanes, max_compact_zdim);
+    EXPECT_EQ(modal::Modes::of<float>(zdim).group_size, 1);
+    EXPECT_EQ(modal::Modes::of<double>(zdim).group_size, 1);
+  }
 }
 
 TEST(Coefficients, AreKeptWhicheverOneBreaksTheSymmetry) {

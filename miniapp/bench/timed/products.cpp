@@ -161,7 +161,7 @@ MemoryNeed product_memory(const Extents& part) {
   const double csr =
       format_bytes<Scalar>(part, Format::csr) + Field<Scalar>::bytes(part) / sizeof(Scalar);
   return {coefficients + fields + std::max(csr, format_bytes<Scalar>(part, Format::ell)),
-          fields + (on_gpu ? coefficients : 0)};
+          fields + (on_gpu ? ColumnStencil<Scalar>::staging_bytes(part) : 0)};
 }
 
 }  // namespace

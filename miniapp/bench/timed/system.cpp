@@ -18,7 +18,8 @@ MemoryNeed memory_need(const Case& job, bool with_csr) {
     constexpr int vectors = 2 + ReferenceCg<Scalar>::vector_count;
     work = std::max(work, ReferenceMatrix<Scalar>::bytes(part) + vectors * field);
   }
-  return {coefficients + 2 * field + work, on_gpu ? coefficients + conductivity : 0};
+  return {coefficients + 2 * field + work,
+          on_gpu ? ColumnStencil<Scalar>::staging_bytes(part) + conductivity : 0};
 }
 
 }  // namespace

@@ -9,7 +9,8 @@ namespace stencilcg {
 
 STENCILCG_INLINE constexpr Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
 
-/// Columns are numbered row by row, with a spare number after each row.
+/// Columns are numbered row by row. The spare number after each row lets a table of coefficients
+/// keep the last east coupling there.
 STENCILCG_INLINE constexpr Index column_pitch(Index width) { return width + 1; }
 
 /// Where a field's cells lie in memory. k is contiguous, each column is padded to whole packs, and

@@ -1,8 +1,8 @@
 #pragma once
 
 // How the columns' coefficients lie in memory. A full table has eight words for each column. Where
-// columns are very short those outweigh the fields, so a symmetric operator has a compact table
-// with each coupling once: a column's east and south are its neighbours' west and north.
+// columns are very short those outweigh the fields, so an exactly symmetric operator may have a
+// compact table, in which a column's east and south are its neighbours' west and north.
 
 #include "stencilcg/grid/patch.hpp"
 #include "stencilcg/operators/stencil.hpp"
@@ -40,13 +40,18 @@ class CoefficientTable {
   CoefficientTable() = default;
   CoefficientTable(Scalar* words, const Patch& patch, bool compact)
       : words_(words),
-        inverses_(compact ? words + places(patch) * words_in<Half> : nullptr),
+        inverses_(compact ? words + places(patch, true) * words_in<Half> : nullptr),
         pitch_(column_pitch(patch.j.size())),
         origin_(-patch.i.begin * pitch_ - patch.j.begin) {}
 
+  /// Whether a compact table is allowed, and the smaller.
+  static bool may_be_compact(const Patch& patch, Index zdim) {
+    return zdim <= max_compact_zdim && size(patch, true) < size(patch, false);
+  }
+
   /// The words that it takes.
   static Index size(const Patch& patch, bool compact) {
-    return places(patch) * (compact ? words_in<Half> + 1 : words_in<Full>);
+    return places(patch, compact) * (compact ? words_in<Half> + 1 : words_in<Full>);
   }
 
   [[nodiscard]] STENCILCG_INLINE bool compact() const { return inverses_ != nullptr; }
@@ -119,9 +124,9 @@ class CoefficientTable {
   template <class Record>
   static constexpr Index words_in = sizeof(Record) / sizeof(Scalar);
 
-  /// One more row and column hold the couplings of the last.
-  static Index places(const Patch& patch) {
-    return (patch.i.size() + 1) * column_pitch(patch.j.size());
+  /// In a compact table, one more row holds the south of the last.
+  static Index places(const Patch& patch, bool compact) {
+    return (patch.i.size() + (compact ? 1 : 0)) * column_pitch(patch.j.size());
   }
 
   [[nodiscard]] STENCILCG_INLINE Full* full() const { return reinterpret_cast<Full*>(words_); }

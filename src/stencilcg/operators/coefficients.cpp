@@ -41,7 +41,7 @@ template <class Scalar>
 Coefficients<Scalar>::Coefficients(const ExecutionSpace& space, const Patch& patch, Index zdim,
                                    const Source& source)
     : patch_(patch) {
-  HostTable<Scalar> host(patch, zdim <= max_compact_zdim);
+  HostTable<Scalar> host(patch, CoefficientTable<Scalar>::may_be_compact(patch, zdim));
   Index count = 0;
   for (Index i = patch.i.begin; i < patch.i.end; ++i) {
     for (Index j = patch.j.begin; j < patch.j.end; ++j, ++count) {
@@ -83,7 +83,7 @@ template <class Scalar>
 Coefficients<Scalar> Coefficients<Scalar>::with_ghosts(const ExecutionSpace& space,
                                                        const Grid& grid) const {
   if (grid.ranks().alone()) return *this;
-  const Coefficients around("stencilcg::surrounding_coefficients", grid.surroundings());
+  Coefficients around("stencilcg::surrounding_coefficients", grid.surroundings());
   const Patch part = patch_;
   const CoefficientTable<Scalar> from = table_;
   const CoefficientTable<Scalar> to = around.table_;

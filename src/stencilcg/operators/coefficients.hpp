@@ -21,6 +21,12 @@ class Coefficients {
   static double bytes(const Patch& patch) {
     return static_cast<double>(CoefficientTable<Scalar>::size(patch, false)) * sizeof(Scalar);
   }
+  /// The same on the host while they are read, when a compact table may give way to a full one.
+  static double staging_bytes(const Patch& patch, Index zdim) {
+    using Table = CoefficientTable<Scalar>;
+    const Index compact = Table::may_be_compact(patch, zdim) ? Table::size(patch, true) : 0;
+    return bytes(patch) + static_cast<double>(compact) * sizeof(Scalar);
+  }
 
   /// For kernels, while this object lives.
   [[nodiscard]] const CoefficientTable<Scalar>& table() const { return table_; }

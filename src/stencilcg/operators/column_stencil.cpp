@@ -83,6 +83,9 @@ ColumnStencil<Scalar>::ColumnStencil(const ExecutionSpace& space, const Grid& gr
   };
   grid.ranks().agree([&] { coefficients_ = {space, grid.part(), grid.whole().zdim, checked}; });
   centres_ = {grid.ranks().min(centres_.min), grid.ranks().max(centres_.max)};
+  const Index compact = on_part().compact() ? grid.part().columns() : 0;
+  compact_share_ =
+      grid.ranks().sum(static_cast<double>(compact)) / static_cast<double>(grid.whole().columns());
 }
 
 template <class Scalar>

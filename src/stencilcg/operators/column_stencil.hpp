@@ -47,11 +47,12 @@ class ColumnStencil final : public LinearOperator<Scalar> {
     return copy;
   }
 
-  /// An operator with the same fixed cells, from coefficients that are on the back end already.
+  /// An operator with the same fixed cells, from a full table that is on the back end already.
   [[nodiscard]] ColumnStencil with_coefficients(const Coefficients<Scalar>& coefficients,
                                                 const CentreRange& centres) const {
     ColumnStencil copy = *this;
     copy.coefficients_ = coefficients;
+    copy.compact_share_ = 0;
     copy.centres_ = centres;
     return copy;
   }
@@ -59,6 +60,10 @@ class ColumnStencil final : public LinearOperator<Scalar> {
   /// The most memory that an operator of these extents takes.
   static double bytes(const Extents& extents) {
     return Coefficients<Scalar>::bytes(Patch::whole(extents));
+  }
+  /// The most that it takes on the host while it is constructed.
+  static double staging_bytes(const Extents& extents) {
+    return Coefficients<Scalar>::staging_bytes(Patch::whole(extents), extents.zdim);
   }
 
   [[nodiscard]] const Grid& grid() const { return grid_; }
@@ -69,7 +74,7 @@ class ColumnStencil final : public LinearOperator<Scalar> {
 
   /// Those of this rank's part.
   [[nodiscard]] const Coefficients<Scalar>& coefficients() const { return coefficients_; }
-  /// The same for kernels, by their indices in the whole grid.
+  /// The same for kernels while this operator lives, by their indices in the whole grid.
   [[nodiscard]] const CoefficientTable<Scalar>& on_part() const { return coefficients_.table(); }
   /// The same, counted from the part's corner.
   [[nodiscard]] CoefficientTable<Scalar> columns() const { return on_part().local(); }
@@ -79,7 +84,7 @@ class ColumnStencil final : public LinearOperator<Scalar> {
   }
   /// The words of coefficients that a product must read for each cell.
   [[nodiscard]] double words_per_cell() const {
-    return (on_part().compact() ? 4 : 7) / static_cast<double>(grid_.whole().zdim);
+    return (7 - 3 * compact_share_) / static_cast<double>(grid_.whole().zdim);
   }
 
   void apply(const ExecutionSpace& space, const Field<Scalar>& x, Field<Scalar>& y) const override;
@@ -96,6 +101,7 @@ class ColumnStencil final : public LinearOperator<Scalar> {
   Grid grid_;
   CentreRange centres_;
   Coefficients<Scalar> coefficients_;
+  double compact_share_ = 0;  ///< of all columns, those in a compact table
   FixedCells fixed_;
 };
 

@@ -67,7 +67,7 @@ template <class Scalar>
 Coefficients<Scalar> cut_off(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                              const FixedColumns& cells, Scalar centre) {
   const Patch own = Patch::whole(a.extents());
-  const Coefficients<Scalar> cut("stencilcg::free_coefficients", a.grid().part());
+  Coefficients<Scalar> cut("stencilcg::free_coefficients", a.grid().part());
   const auto from = a.columns();
   const auto to = cut.table().local();
   Kokkos::parallel_for(

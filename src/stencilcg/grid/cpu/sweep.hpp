@@ -42,8 +42,8 @@ void for_each_run(const Layout& layout, const Patch& block, const Function& func
   }
 }
 
-/// Compiles `loop` once for each kind of table that the kernel's columns may lie in, so that it
-/// need not ask at every column.
+/// Calls `loop` from one branch for each kind of coefficient table. The compiler then knows the
+/// kind in each copy, and drops the question from every column.
 template <int Lanes, class Kernel, class Loop>
 STENCILCG_INLINE void for_its_table(const Kernel& kernel, const Loop& loop) {
   if constexpr (requires { kernel.columns; }) {
