@@ -143,8 +143,8 @@ struct StencilKernel {
                                   const Star<Values>& x) const {
     return product(site, column, x, fixed_word(site));
   }
-  template <class Site, class Values>
-  STENCILCG_INLINE static Values product(const Site& site, const Column& column,
+  template <class Site, class AnyColumn, class Values>
+  STENCILCG_INLINE static Values product(const Site& site, const AnyColumn& column,
                                          const Star<Values>& x, std::uint32_t word) {
     return only_free(site, site.clip(apply_stencil(column.stencil, x)), word);
   }

@@ -16,6 +16,7 @@
 #include <cmath>
 
 #include "stencilcg/operators/column_stencil.hpp"
+#include "stencilcg/operators/span_coefficients.hpp"
 #include "stencilcg/solvers/fused_run.hpp"
 
 namespace stencilcg {
@@ -45,7 +46,6 @@ struct FusedCgState : FusedProgress {
 /// no product overflows.
 template <class Scalar, bool WithJacobi, bool Masked>
 struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
-  using Column = ColumnCoefficients<Scalar>;
   using State = FusedCgState<Scalar>;
   using Before = FusedCgStep;
   enum Sum { rho, p_w, u_w, r_r = WithJacobi ? 3 : rho };
@@ -67,6 +67,12 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
     previous_beta = state.previous_beta;
   }
 
+  template <int Cells>
+  [[nodiscard]] STENCILCG_INLINE auto span(Index first) const {
+    return span_coefficients<Cells>(this->columns, first,
+                                    std::make_integer_sequence<int, max_lanes<Scalar>>{});
+  }
+
   template <class Values>
   struct Fetched {
     Values q;
@@ -83,12 +89,12 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
     return {site.load(previous), owned && e != nullptr ? site.load(e) : Values{}};
   }
 
-  template <class Site, class Values, class Sums>
-  STENCILCG_INLINE Values update(const Site& site, const Column& column, const Star<Values>& p,
+  template <class Site, class AnyColumn, class Values, class Sums>
+  STENCILCG_INLINE Values update(const Site& site, const AnyColumn& column, const Star<Values>& p,
                                  const Fetched<Values>& old, std::uint32_t word, bool owned,
                                  Sums& sums) const {
-    const Values u =
-        (WithJacobi ? column.inverse_centre : scale) * this->product(site, column, p, word);
+    const Values unscaled = this->product(site, column, p, word);
+    const Values u = WithJacobi ? column.inverse_centre * unscaled : scale * unscaled;
     const Values z = (p.centre - previous_beta * old.q) - alpha * u;
     if (owned) {
       const Values r = WithJacobi ? (scale * column.stencil.centre) * z : z;
@@ -102,8 +108,8 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
     return z + beta * p.centre;
   }
 
-  template <class Site, class Values, class Sums>
-  STENCILCG_INLINE void measure(const Site& site, const Column& column, const Star<Values>& p,
+  template <class Site, class AnyColumn, class Values, class Sums>
+  STENCILCG_INLINE void measure(const Site& site, const AnyColumn& column, const Star<Values>& p,
                                 std::uint32_t word, Sums& sums) const {
     const Values unscaled = this->product(site, column, p, word);
     const Values w = scale * unscaled;

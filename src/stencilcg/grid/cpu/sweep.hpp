@@ -6,8 +6,7 @@
 #include <span>
 
 #include "stencilcg/grid/cpu/blocks.hpp"
-#include "stencilcg/grid/site.hpp"
-#include "stencilcg/grid/sums.hpp"
+#include "stencilcg/grid/cpu/run.hpp"
 
 namespace stencilcg::detail {
 
@@ -22,7 +21,8 @@ struct Run {
 template <class Real, class Function>
 void for_each_run(const Layout& layout, const Patch& block, const Function& function) {
   constexpr Index strip_row_bytes = 128 * 1024;
-  constexpr Index run_bytes = 4 * 1024;
+  // Packs that span columns leave a few at each end of a run, so their runs are longer.
+  const Index run_bytes = (layout.column_stride <= max_spanned_zdim ? 32 : 4) * Index{1024};
   constexpr Index min_strip_width = 16;
   constexpr Index coefficient_words = 8;
   const Index column_bytes = (layout.column_stride + coefficient_words) * Index{sizeof(Real)};
@@ -40,48 +40,6 @@ void for_each_run(const Layout& layout, const Patch& block, const Function& func
       }
     }
   }
-}
-
-/// Calls `loop` from one branch for each kind of coefficient table. The compiler then knows the
-/// kind in each copy, and drops the question from every column.
-template <int Lanes, class Kernel, class Loop>
-STENCILCG_INLINE void for_its_table(const Kernel& kernel, const Loop& loop) {
-  if constexpr (requires { kernel.columns; }) {
-    if (kernel.columns.template compact_for<Lanes>()) return loop();
-  }
-  loop();
-}
-
-/// Visits the packs of columns (i, j_begin) to (i, j_end - 1). It works on copies, because the
-/// compiler cannot tell that stores leave the originals alone and would reload them for each pack.
-template <int Lanes, class Kernel>
-[[gnu::noinline]] void visit_run(const Layout& layout, Index i, Index j_begin, Index j_end,
-                                 const Kernel& original, Sums<Kernel::sum_count, Lanes>& total) {
-  const Kernel kernel = original;
-  auto sums = total;
-  Site<typename Kernel::Real, Lanes> site(layout, i, j_begin, 0);
-  const Index to_top = layout.extents.zdim - site.top_cells;
-  const Index first = layout.column_number(i, 0);
-  if (to_top == 0) {
-    for_its_table<Lanes>(
-        kernel, [&]() __attribute__((always_inline)) {
-          for (Index j = j_begin; j < j_end; ++j, site.offset += site.column_stride) {
-            kernel(site.at_ends(true, true), kernel.template column<Lanes>(first + j), sums);
-          }
-        });
-  } else {
-    // The ends stand apart, so that the loop between them has no branches.
-    for (Index j = j_begin; j < j_end; ++j, site.offset += site.column_stride - to_top) {
-      const auto column = kernel.template column<Lanes>(first + j);
-      const Index top = site.offset + to_top;
-      kernel(site.at_ends(true, false), column, sums);
-      for (site.offset += Lanes; site.offset < top; site.offset += Lanes) {
-        kernel(site.at_ends(false, false), column, sums);
-      }
-      kernel(site.at_ends(false, true), column, sums);
-    }
-  }
-  total = sums;
 }
 
 template <int Lanes, class Kernel>
