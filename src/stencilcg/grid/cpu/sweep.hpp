@@ -23,7 +23,7 @@ void for_each_run(const Layout& layout, const Patch& block, const Function& func
   constexpr Index strip_row_bytes = 128 * 1024;
   // Packs that span columns leave a few at each end of a run, so their runs are longer.
   const Index run_bytes = (layout.column_stride <= max_spanned_zdim ? 32 : 4) * Index{1024};
-  constexpr Index min_strip_width = 16;
+  constexpr Index min_strip_width = 4;
   constexpr Index coefficient_words = 8;
   const Index column_bytes = (layout.column_stride + coefficient_words) * Index{sizeof(Real)};
   const Index width = block.j.end - block.j.begin;
