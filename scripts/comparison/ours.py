@@ -22,7 +22,7 @@ def run_benchmark(options: Namespace, with_csr: bool) -> Json:
         command = [*(launcher(options) if options.mpi else []), options.program, "bench"]
         command += ["solve"] if options.mode == "solve" else ["cg", "--method", options.mode]
         command += ["--report", report]
-        command += ["--size", *map(str, options.sizes), "--precision", *options.precisions]
+        command += ["--size", *options.sizes, "--precision", *options.precisions]
         command += ["--problem", *options.problems, "--rhs", *options.rhs]
         command += ["--repeats", str(options.repeats), "--seconds", str(LEAST_SECONDS)]
         command += ["--csr"] if with_csr else []
@@ -37,7 +37,7 @@ def run_benchmark(options: Namespace, with_csr: bool) -> Json:
 
 
 def case_of(result: Json) -> Case:
-    return Case(result["grid"][0], result["precision"], result["problem"], result["rhs"])
+    return Case(tuple(result["grid"]), result["precision"], result["problem"], result["rhs"])
 
 
 def timing(result: Json, key: str, setting: str = "") -> Timing:

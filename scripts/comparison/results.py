@@ -12,13 +12,29 @@ CG_TOLERANCES = {"f32": (1e-2, 1e-4), "f64": (1e-6, 1e-13)}
 
 
 class Case(NamedTuple):
-    n: int
+    grid: tuple[int, int, int]
     precision: str
     problem: str
     rhs: str
 
+    @property
+    def extents(self) -> str:
+        return "x".join(map(str, self.grid))
+
+    @property
+    def size(self) -> int | str:
+        """N for a cube, and else HxWxZ."""
+        return self.grid[0] if len(set(self.grid)) == 1 else self.extents
+
+    def saved(self) -> dict[str, int | str]:
+        return {"n": self.size} | dict(zip(self._fields[1:], self[1:], strict=True))
+
     def __str__(self) -> str:
-        return ":".join(map(str, self))
+        return ":".join([self.extents, *self[1:]])
+
+
+def size_label(size: int | str) -> str:
+    return f"{size}³" if isinstance(size, int) else size
 
 
 @dataclass(frozen=True)
@@ -73,7 +89,7 @@ def print_row(row: Row) -> None:
     ours, theirs = row.ours, row.theirs
     scale = 1e3 if row.mode == "solve" else 1e6
     print_cells(
-        f"{row.case.n}³",
+        size_label(row.case.size),
         *row.case[1:],
         f"{row.peer} ({theirs.setting})",
         figure(ours.seconds * scale),

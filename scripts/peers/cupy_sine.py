@@ -9,17 +9,22 @@ import cupy as cp
 from driver import Array, Case, main, relative_norm
 
 
-def measure(case: Case) -> tuple[float, float]:
-    n = case.n
+def sine_modes(n: int) -> tuple[Array, Array]:
+    """The eigenvectors and eigenvalues of the Laplacian along one axis."""
     angle = cp.arange(1, n + 1) * cp.pi / (n + 1)
     sine = cp.sin(cp.outer(cp.arange(1, n + 1), angle)) * (2 / (n + 1)) ** 0.5
-    mode = 2 - 2 * cp.cos(angle)
-    eigenvalues = mode[:, None, None] + mode[None, :, None] + mode
+    return sine, 2 - 2 * cp.cos(angle)
+
+
+def measure(case: Case) -> tuple[float, float]:
+    height, _, zdim = case.grid
+    (sine_i, mode_i), (sine_j, mode_j), (sine_k, mode_k) = map(sine_modes, case.grid)
+    eigenvalues = mode_i[:, None, None] + mode_j[None, :, None] + mode_k
     b = case.rhs(cp)
 
     def transform(u: Array) -> Array:
-        u = sine @ (u.reshape(-1, n) @ sine).reshape(n, n, n)
-        return (sine @ u.reshape(n, -1)).reshape(n, n, n)
+        u = sine_j @ (u.reshape(-1, zdim) @ sine_k).reshape(case.grid)
+        return (sine_i @ u.reshape(height, -1)).reshape(case.grid)
 
     def solve() -> Array:
         x = transform(transform(b) / eigenvalues)

@@ -18,10 +18,10 @@ static inline void fail(const char* message) {
   MPI_Abort(MPI_COMM_WORLD, 2);
 }
 
-/* A system on n^3 cells, in f64, named as in N:f64:PROBLEM:ones|random. */
+/* A system in f64, named as in HxWxZ:f64:PROBLEM:ones|random. */
 typedef struct {
   const char* name;
-  int n;
+  int height, width, zdim;
   char problem[16];
   int random;
 } Case;
@@ -29,8 +29,9 @@ typedef struct {
 static inline Case parse_case(const char* name) {
   Case job = {.name = name};
   char rhs[16];
-  if (sscanf(name, "%d:f64:%15[^:]:%15s", &job.n, job.problem, rhs) != 3 || job.n < 1) {
-    fail("a case is N:f64:PROBLEM:ones|random");
+  if (sscanf(name, "%dx%dx%d:f64:%15[^:]:%15s", &job.height, &job.width, &job.zdim, job.problem,
+             rhs) != 5) {
+    fail("a case is HxWxZ:f64:PROBLEM:ones|random");
   }
   job.random = strcmp(rhs, "random") == 0;
   return job;
@@ -39,7 +40,7 @@ static inline Case parse_case(const char* name) {
 /* stencilcg's right-hand side: 1, or SplitMix64 of the cell's number scaled to [-1, 1). */
 static inline double rhs_value(const Case* job, int i, int j, int k) {
   if (!job->random) return 1;
-  uint64_t bits = (((uint64_t)i * job->n + j) * job->n + k + 1) * 0x9e3779b97f4a7c15U;
+  uint64_t bits = (((uint64_t)i * job->width + j) * job->zdim + k + 1) * 0x9e3779b97f4a7c15U;
   bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
   bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
   return (double)((bits ^ (bits >> 31U)) >> 11U) * 0x1p-52 - 1;

@@ -1,10 +1,11 @@
 """What the GPU drivers share: their cases, their timing and their rows.
 
-Each is run as DRIVER REPEATS CASE..., where a case is N:f32|f64:poisson:ones|random, and prints one
-line of JSON for each case.
+Each is run as DRIVER REPEATS CASE..., where a case is HxWxZ:f32|f64:poisson:ones|random, and prints
+one line of JSON for each case.
 """
 
 import json
+import math
 import statistics
 import sys
 import time
@@ -24,22 +25,21 @@ LEAST_SECONDS = 0.25  # quick solves are repeated for this long
 
 @dataclass(frozen=True)
 class Case:
-    n: int
+    grid: tuple[int, ...]
     dtype: type
     random: bool
     repeats: int
 
     def rhs(self, xp: ModuleType) -> Array:
         """stencilcg's b, made by the array library `xp`: 1, or SplitMix64 scaled to [-1, 1)."""
-        shape = (self.n,) * 3
         if not self.random:
-            return xp.ones(shape, self.dtype)
+            return xp.ones(self.grid, self.dtype)
         word = np.uint64
-        bits = xp.arange(1, self.n**3 + 1, dtype=word) * word(0x9E3779B97F4A7C15)
+        bits = xp.arange(1, math.prod(self.grid) + 1, dtype=word) * word(0x9E3779B97F4A7C15)
         bits = (bits ^ (bits >> word(30))) * word(0xBF58476D1CE4E5B9)
         bits = (bits ^ (bits >> word(27))) * word(0x94D049BB133111EB)
         bits = (bits ^ (bits >> word(31))) >> word(11)
-        return (bits.astype(np.float64) * 2.0**-52 - 1).astype(self.dtype).reshape(shape)
+        return (bits.astype(np.float64) * 2.0**-52 - 1).astype(self.dtype).reshape(self.grid)
 
     def median_seconds(self, work: Callable[[], object], least: float = LEAST_SECONDS) -> float:
         """`work` must return only when the device is done."""
@@ -67,10 +67,11 @@ def main(setting: str, iterations: int, measure: Callable[[Case], tuple[float, f
     """`measure` gives the seconds and the relative residual. A case that fails costs no other."""
     status = 0
     for name in sys.argv[2:]:
-        n, precision, _, rhs = name.split(":")
+        extents, precision, _, rhs = name.split(":")
+        grid = tuple(map(int, extents.split("x")))
         dtype = {"f32": np.float32, "f64": np.float64}[precision]
         try:
-            seconds, residual = measure(Case(int(n), dtype, rhs == "random", int(sys.argv[1])))
+            seconds, residual = measure(Case(grid, dtype, rhs == "random", int(sys.argv[1])))
         except (MemoryError, RuntimeError):
             traceback.print_exc()
             status = 1

@@ -27,13 +27,14 @@ static int clamp(int i, int n) { return i < 0 ? 0 : i >= n ? n - 1 : i; }
 
 static double conductivity(const Case* job, int i, int j) {
   if (strcmp(job->problem, "jump") != 0) return 1;
-  return (clamp(i, job->n) * 7 / job->n + clamp(j, job->n) * 5 / job->n) % 2 ? 1e4 : 1;
+  const int block = clamp(i, job->height) * 7 / job->height + clamp(j, job->width) * 5 / job->width;
+  return block % 2 ? 1e4 : 1;
 }
 
 static double face(double a, double b) { return 2 * a * b / (a + b); }
 
 static void set_column(const Case* job, int i, int j, const System* s) {
-  const int n = job->n;
+  const int n = job->zdim;
   const double c = conductivity(job, i, j);
   const double vertical = strcmp(job->problem, "aniso") == 0 ? 100 * c : c;
   const double west = face(c, conductivity(job, i, j - 1));
@@ -63,11 +64,11 @@ static System make_system(const Case* job) {
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   MPI_Dims_create(ranks, 2, parts);
-  const int n = job->n;
   const int row = rank / parts[1];
   const int column = rank % parts[1];
-  System s = {.low = {0, n * column / parts[1], n * row / parts[0]},
-              .high = {n - 1, n * (column + 1) / parts[1] - 1, n * (row + 1) / parts[0] - 1}};
+  System s = {.low = {0, job->width * column / parts[1], job->height * row / parts[0]},
+              .high = {job->zdim - 1, job->width * (column + 1) / parts[1] - 1,
+                       job->height * (row + 1) / parts[0] - 1}};
   HYPRE_StructGridCreate(MPI_COMM_WORLD, 3, &s.grid);
   HYPRE_StructGridSetExtents(s.grid, s.low, s.high);
   HYPRE_StructGridAssemble(s.grid);
@@ -104,11 +105,11 @@ static void destroy_system(const System* s) {
 static double relative_residual(const Case* job, const System* s) {
   HYPRE_StructMatrixMatvec(1, s->a, s->x, 0, s->r);
   double squares[2] = {0, 0};
-  double product[job->n];
+  double product[job->zdim];
   for (int i = s->low[2]; i <= s->high[2]; i++) {
     for (int j = s->low[1]; j <= s->high[1]; j++) {
-      HYPRE_StructVectorGetBoxValues(s->r, (int[]){0, j, i}, (int[]){job->n - 1, j, i}, product);
-      for (int k = 0; k < job->n; k++) {
+      HYPRE_StructVectorGetBoxValues(s->r, (int[]){0, j, i}, (int[]){job->zdim - 1, j, i}, product);
+      for (int k = 0; k < job->zdim; k++) {
         const double b = rhs_value(job, i, j, k);
         squares[0] += (b - product[k]) * (b - product[k]);
         squares[1] += b * b;

@@ -24,7 +24,7 @@ def solve(c: Array, b: Array, iterations: int) -> Array:
 def measure(case: Case) -> tuple[float, float]:
     # Outside jit, each operation would be compiled on its own for each size.
     c, b = jax.jit(
-        lambda: (jnp.full((7, case.n, case.n, 1), -1, case.dtype).at[6].set(6), case.rhs(jnp))
+        lambda: (jnp.full((7, *case.grid[:2], 1), -1, case.dtype).at[6].set(6), case.rhs(jnp))
     )()
     compiled = jax.jit(solve)
     seconds, x = case.iteration_seconds(lambda count: compiled(c, b, count).block_until_ready())

@@ -10,7 +10,7 @@
 #include "driver.h"
 
 /* PETSc's first index runs fastest, so its (i, j, k) is stencilcg's (k, j, i). */
-static void set_row(Mat a, MatStencil row, PetscInt n) {
+static void set_row(Mat a, MatStencil row, const Case* job) {
   const int steps[7][3] = {{0, 0, 0}, {-1, 0, 0}, {1, 0, 0}, {0, -1, 0},
                            {0, 1, 0}, {0, 0, -1}, {0, 0, 1}};
   MatStencil columns[7];
@@ -19,7 +19,8 @@ static void set_row(Mat a, MatStencil row, PetscInt n) {
   for (int s = 0; s < 7; s++) {
     const MatStencil at = {
         .i = row.i + steps[s][0], .j = row.j + steps[s][1], .k = row.k + steps[s][2]};
-    if (at.i < 0 || at.j < 0 || at.k < 0 || at.i >= n || at.j >= n || at.k >= n) continue;
+    if (at.i < 0 || at.j < 0 || at.k < 0) continue;
+    if (at.i >= job->zdim || at.j >= job->width || at.k >= job->height) continue;
     columns[count] = at;
     values[count++] = s == 0 ? 6 : -1;
   }
@@ -38,7 +39,7 @@ static Mat assemble(const Case* job, DM grid, MatType type, Vec b) {
   for (PetscInt k = own.zs; k < own.zs + own.zm; k++) {
     for (PetscInt j = own.ys; j < own.ys + own.ym; j++) {
       for (PetscInt i = own.xs; i < own.xs + own.xm; i++) {
-        set_row(a, (MatStencil){.i = i, .j = j, .k = k}, job->n);
+        set_row(a, (MatStencil){.i = i, .j = j, .k = k}, job);
         rhs[k][j][i] = rhs_value(job, k, j, i);
       }
     }
@@ -110,8 +111,8 @@ static void time_iteration(const Case* job, KSPType method, int repeats) {
   Vec x = NULL;
   Vec r = NULL;
   DMDACreate3d(PETSC_COMM_WORLD, DM_BOUNDARY_NONE, DM_BOUNDARY_NONE, DM_BOUNDARY_NONE,
-               DMDA_STENCIL_STAR, job->n, job->n, job->n, PETSC_DECIDE, PETSC_DECIDE, PETSC_DECIDE,
-               1, 1, NULL, NULL, NULL, &grid);
+               DMDA_STENCIL_STAR, job->zdim, job->width, job->height, PETSC_DECIDE, PETSC_DECIDE,
+               PETSC_DECIDE, 1, 1, NULL, NULL, NULL, &grid);
   DMSetUp(grid);
   /* This skips an assembly of zeros. */
   DMSetMatrixPreallocateOnly(grid, PETSC_TRUE);

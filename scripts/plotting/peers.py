@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from comparison.results import size_label
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
@@ -19,7 +20,8 @@ NAMES = {
 
 
 def describe(case: Json) -> dict[str, str]:
-    return {"n": f"{case['n']}³"} | {key: case[key] for key in ("problem", "precision", "rhs")}
+    system = {key: case[key] for key in ("problem", "precision", "rhs")}
+    return {"n": size_label(case["n"])} | system
 
 
 def draw_bars(axes: Axes, rows: list[Json], colours: dict[str, str]) -> list[str]:

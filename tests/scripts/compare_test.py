@@ -40,24 +40,32 @@ class CompareTest(unittest.TestCase):
         return run.stdout, json.loads((self.folder / "saved.json").read_text())
 
     def test_the_ratio_is_their_time_over_ours(self) -> None:
-        self.install("hypre_struct", 'echo "$@" >arguments\n' + row("8:f64:jump:ones", "9e-9"))
+        self.install("hypre_struct", 'echo "$@" >arguments\n' + row("8x8x8:f64:jump:ones", "9e-9"))
         options = "solve --sizes 8 --problems jump --rhs ones --peers hypre --pfmg 2,1"
         table, saved = self.compare(options, 0)
         ours = saved["stencilcg"]["results"][0]["total_s"]["median"]
         self.assertEqual(saved["rows"][0]["ratio"], 2 / ours)
         self.assertIn(f"| 2000 | {2 / ours:.2f} |", table)
-        self.assertEqual((self.folder / "arguments").read_text(), "3 2,1,1 8:f64:jump:ones\n")
+        self.assertEqual((self.folder / "arguments").read_text(), "3 2,1,1 8x8x8:f64:jump:ones\n")
+
+    def test_grids_of_one_height_keep_their_own_rows(self) -> None:
+        rows = row("8x5x3:f64:jump:ones", "9e-9") + row("8x8x8:f64:jump:ones", "9e-9")
+        self.install("hypre_struct", rows)
+        options = "solve --sizes 8x5x3 8 --problems jump --rhs ones --peers hypre"
+        table, saved = self.compare(options, 0)
+        self.assertEqual([found["case"]["n"] for found in saved["rows"]], ["8x5x3", 8])
+        self.assertRegex(table, r"\| 8x5x3 \|.*\n\| 8³ \|")
 
     def test_a_peer_that_did_not_converge_disagrees(self) -> None:
-        rows = row("8:f64:jump:ones", "1e-6") + row("8:f64:jump:random", "-nan")
+        rows = row("8x8x8:f64:jump:ones", "1e-6") + row("8x8x8:f64:jump:random", "-nan")
         self.install("hypre_struct", rows)
         table, saved = self.compare("solve --sizes 8 --problems jump --peers hypre", 1)
         self.assertEqual(table.count("**NO**"), 2)
         self.assertIsNone(saved["rows"][1]["theirs"]["relative_residual"])
 
     def test_a_failing_peer_loses_no_other_row(self) -> None:
-        self.install("hypre_struct", row("32:f64:poisson:random", "4.47e-4") + "exit 3")
-        self.install("petsc_cg", row("32:f64:poisson:random", CG_RESIDUAL))
+        self.install("hypre_struct", row("32x32x32:f64:poisson:random", "4.47e-4") + "exit 3")
+        self.install("petsc_cg", row("32x32x32:f64:poisson:random", CG_RESIDUAL))
         _, saved = self.compare("cg --sizes 32 --repeats 1 --peers hypre petsc csr", 1)
         verdicts = [(found["peer"], found["agrees"]) for found in saved["rows"]]
         self.assertEqual(verdicts, [("hypre", False), ("petsc", True), ("csr", True)])
