@@ -126,16 +126,9 @@ struct AddParent {
   STENCILCG_INLINE void operator()(const Site& site, const Column& own, Sums& /*sums*/) const {
     constexpr int lanes = lanes_of<Values>;
     const float* const parents = own.parent + step.k.parent(site.offset - own.bottom);
-    const Values gain = step.k.shift == 0 ? load_pack<lanes>(parents)
-                                          : each_twice(load_unaligned<(lanes + 1) / 2>(parents),
-                                                       std::make_integer_sequence<int, lanes>{});
+    const Values gain =
+        step.k.shift == 0 ? load_pack<lanes>(parents) : load_repeated<lanes, 2>(parents);
     site.store(u, site.load(u) + matrix.only_free(site, gain));
-  }
-
-  template <class Half, int... Lane>
-  STENCILCG_INLINE static Pack<float, sizeof...(Lane)> each_twice(
-      const Half& half, std::integer_sequence<int, Lane...> /*lanes*/) {
-    return Pack<float, sizeof...(Lane)>{half[Lane / 2]...};
   }
 };
 

@@ -2,7 +2,8 @@
 
 // How the columns' coefficients lie in memory. A full table has eight words for each column. Where
 // columns are very short those outweigh the fields, so an exactly symmetric operator may have a
-// compact table, in which a column's east and south are its neighbours' west and north.
+// compact table, in which a column's east and south are its neighbours' west and north. It has an
+// array for each coefficient, so that one load serves a pack that spans columns.
 
 #include "stencilcg/grid/patch.hpp"
 #include "stencilcg/operators/stencil.hpp"
@@ -23,6 +24,13 @@ struct alignas(16) ColumnCoefficients {
   }
 };
 
+/// The same for a pack that spans several columns, lane by lane.
+template <class Values>
+struct SpanCoefficients {
+  Stencil<Values> stencil;
+  Values inverse_centre;
+};
+
 /// Coefficients in use. A GPU copies them by wide loads, where a CPU reads each when it is used.
 template <class Value>
 using Loaded = std::conditional_t<on_gpu, const Value, const Value&>;
@@ -40,7 +48,7 @@ class CoefficientTable {
   CoefficientTable() = default;
   CoefficientTable(Scalar* words, const Patch& patch, bool compact)
       : words_(words),
-        inverses_(compact ? words + places(patch, true) * words_in<Half> : nullptr),
+        array_length_(compact ? places(patch, true) : 0),
         pitch_(column_pitch(patch.j.size())),
         origin_(-patch.i.begin * pitch_ - patch.j.begin) {}
 
@@ -51,10 +59,10 @@ class CoefficientTable {
 
   /// The words that it takes.
   static Index size(const Patch& patch, bool compact) {
-    return places(patch, compact) * (compact ? words_in<Half> + 1 : words_in<Full>);
+    return places(patch, compact) * (compact ? Index{array_count} : full_words);
   }
 
-  [[nodiscard]] STENCILCG_INLINE bool compact() const { return inverses_ != nullptr; }
+  [[nodiscard]] STENCILCG_INLINE bool compact() const { return array_length_ > 0; }
   /// The same, for a kernel whose packs have so many lanes.
   template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE bool compact_for() const {
@@ -81,10 +89,32 @@ class CoefficientTable {
       Loaded<Full> own = full()[n];
       return {stencil_cast<Scalar>(own.stencil), own.inverse_centre};
     }
-    Loaded<Half> own = half()[n];
-    return {{own.west, half()[n + 1].west, half()[n + pitch_].north, own.north, own.top, own.top,
-             own.centre},
-            inverses_[n]};
+    return read_compact<Full>(n, [](const Scalar* word) { return *word; });
+  }
+
+  /// For a full pack, from column `first` on, of columns that have `Cells` cells each. Couplings
+  /// along k are zero where they would lead into the next column.
+  template <int Cells, int... Lane>
+  [[nodiscard]] STENCILCG_INLINE auto span(Index first,
+                                           std::integer_sequence<int, Lane...> /*lanes*/) const {
+    using Values = Pack<Scalar, sizeof...(Lane)>;
+    SpanCoefficients<Values> span;
+    if (compact()) {
+      span = read_compact<decltype(span)>(
+          first, [](const Scalar* words) { return load_repeated<sizeof...(Lane), Cells>(words); });
+    } else {
+      const Full* const c = full() + first;
+      const auto gathered = [&](Scalar Stencil<Scalar>::*slot) {
+        return Values{c[Lane / Cells].stencil.*slot...};
+      };
+      using S = Stencil<Scalar>;
+      span = {{gathered(&S::west), gathered(&S::east), gathered(&S::south), gathered(&S::north),
+               gathered(&S::bottom), gathered(&S::top), gathered(&S::centre)},
+              Values{c[Lane / Cells].inverse_centre...}};
+    }
+    span.stencil.bottom = keep_where(span.stencil.bottom, Values{Lane % Cells...});
+    span.stencil.top = keep_where(span.stencil.top, Values{(Lane + 1) % Cells...});
+    return span;
   }
 
   STENCILCG_INLINE Full operator()(Index i, Index j) const { return at<1>(number(i, j)); }
@@ -93,36 +123,36 @@ class CoefficientTable {
   template <int Lanes>
   void prefetch(Index n) const {
     if (!compact_for<Lanes>()) return prefetch_pack(full() + n);
-    prefetch_pack(half() + n + pitch_);
+    prefetch_pack(array(north) + n + pitch_);
+    for (const Array other : {west, top, centre}) prefetch_pack(array(other) + n);
   }
 
   /// Whether a compact table can take this column, after all before it in `patch`.
   [[nodiscard]] bool fits(const Patch& patch, Index i, Index j, const Stencil<Scalar>& c) const {
-    const Half& own = half()[number(i, j)];
-    return c.bottom == c.top && (j == patch.j.begin || c.west == own.west) &&
-           (i == patch.i.begin || c.north == own.north);
+    const Index n = number(i, j);
+    return c.bottom == c.top && (j == patch.j.begin || c.west == array(west)[n]) &&
+           (i == patch.i.begin || c.north == array(north)[n]);
   }
 
   STENCILCG_INLINE void store(Index i, Index j, const Stencil<Scalar>& c) const {
     const Index n = number(i, j);
     const Scalar inverse = c.centre == 0 ? 0 : 1 / c.centre;
     if (compact()) {
-      half()[n] = {c.west, c.north, c.top, c.centre};
-      half()[n + 1].west = c.east;
-      half()[n + pitch_].north = c.south;
-      inverses_[n] = inverse;
+      array(west)[n] = c.west;
+      array(west)[n + 1] = c.east;
+      array(north)[n] = c.north;
+      array(north)[n + pitch_] = c.south;
+      array(top)[n] = c.top;
+      array(centre)[n] = c.centre;
+      array(inverse_centre)[n] = inverse;
     } else {
       full()[n] = {c, inverse};
     }
   }
 
  private:
-  struct alignas(16) Half {
-    Scalar west, north, top, centre;
-  };
-
-  template <class Record>
-  static constexpr Index words_in = sizeof(Record) / sizeof(Scalar);
+  enum Array : std::uint8_t { west, north, top, centre, inverse_centre, array_count };
+  static constexpr Index full_words = sizeof(Full) / sizeof(Scalar);
 
   /// In a compact table, one more row holds the south of the last.
   static Index places(const Patch& patch, bool compact) {
@@ -130,10 +160,20 @@ class CoefficientTable {
   }
 
   [[nodiscard]] STENCILCG_INLINE Full* full() const { return reinterpret_cast<Full*>(words_); }
-  [[nodiscard]] STENCILCG_INLINE Half* half() const { return reinterpret_cast<Half*>(words_); }
+  [[nodiscard]] STENCILCG_INLINE Scalar* array(Array which) const {
+    return words_ + which * array_length_;
+  }
+
+  template <class Result, class Load>
+  [[nodiscard]] STENCILCG_INLINE Result read_compact(Index n, const Load& load) const {
+    const auto along_k = load(array(top) + n);
+    return {{load(array(west) + n), load(array(west) + n + 1), load(array(north) + n + pitch_),
+             load(array(north) + n), along_k, along_k, load(array(centre) + n)},
+            load(array(inverse_centre) + n)};
+  }
 
   Scalar* words_ = nullptr;
-  Scalar* inverses_ = nullptr;  ///< of a compact table's centres
+  Index array_length_ = 0;  ///< 0 for a full table
   Index pitch_ = 0;
   Index origin_ = 0;  ///< the number that column (0, 0) would have
 };

@@ -14,7 +14,7 @@ namespace stencilcg {
 namespace {
 
 template <class Scalar>
-struct Product : StencilKernel<Scalar, Scalar, 0> {
+struct Product : SpanningKernel<Scalar, 0> {
   const Scalar* x;
   Scalar* y;
   bool past_caches;

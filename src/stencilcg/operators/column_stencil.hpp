@@ -164,4 +164,16 @@ struct StencilKernel {
   }
 };
 
+/// The base of one that can also take packs which span very short columns.
+template <class Scalar, int SumCount, bool Masked = true>
+struct SpanningKernel : StencilKernel<Scalar, Scalar, SumCount, Masked> {
+  using StencilKernel<Scalar, Scalar, SumCount, Masked>::StencilKernel;
+
+  template <int Cells>
+  [[nodiscard]] STENCILCG_INLINE auto span(Index first) const {
+    return this->columns.template span<Cells>(first,
+                                              std::make_integer_sequence<int, max_lanes<Scalar>>{});
+  }
+};
+
 }  // namespace stencilcg

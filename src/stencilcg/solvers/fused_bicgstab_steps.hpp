@@ -51,8 +51,7 @@ struct BicgstabState : FusedProgress {
 
 /// What both halves share. They iterate on `scale` times A, which is of order one.
 template <class Scalar, int SumCount>
-struct BicgstabHalf : StencilKernel<Scalar, Scalar, SumCount> {
-  using Column = ColumnCoefficients<Scalar>;
+struct BicgstabHalf : SpanningKernel<Scalar, SumCount> {
   using State = BicgstabState<Scalar>;
 
   const Scalar* source;
@@ -66,15 +65,20 @@ struct BicgstabHalf : StencilKernel<Scalar, Scalar, SumCount> {
   STENCILCG_INLINE void begin(const State& state) { factors = state.factors; }
 
   /// M^-1 A x
-  template <class Site, class Values>
+  template <class Site, class Column, class Values>
   STENCILCG_INLINE Values image(const Site& site, const Column& column, const Star<Values>& x,
                                 std::uint32_t word) const {
-    return (jacobi ? column.inverse_centre : scale) * this->product(site, column, x, word);
+    return jacobi_or(column.inverse_centre, scale) * this->product(site, column, x, word);
   }
   /// M x, for the sums.
-  template <class Values>
+  template <class Column, class Values>
   STENCILCG_INLINE Values restored(const Column& column, const Values& x) const {
-    return (jacobi ? scale * column.stencil.centre : 1) * x;
+    return jacobi_or(scale * column.stencil.centre, 1) * x;
+  }
+  /// A factor is one number, or in a span one for each lane.
+  template <class Factor>
+  [[nodiscard]] STENCILCG_INLINE Factor jacobi_or(const Factor& factor, Scalar plain) const {
+    return jacobi ? factor : plain - Factor{};
   }
 };
 
@@ -84,7 +88,6 @@ struct BicgstabSecondHalf;
 /// From p to s.
 template <class Scalar>
 struct BicgstabFirstHalf : BicgstabHalf<Scalar, 4> {
-  using Column = ColumnCoefficients<Scalar>;
   using Before = BicgstabSecondHalf<Scalar>;
   enum Sum { h_t, t_s, t_t, s_s };
 
@@ -101,14 +104,14 @@ struct BicgstabFirstHalf : BicgstabHalf<Scalar, 4> {
     return site.load(this->r);
   }
 
-  template <class Site, class Values, class Sums>
+  template <class Site, class Column, class Values, class Sums>
   STENCILCG_INLINE Values update(const Site& site, const Column& column, const Star<Values>& p,
                                  const Values& old_r, std::uint32_t word, bool /*owned*/,
                                  Sums& /*sums*/) const {
     return old_r - this->factors.alpha * this->image(site, column, p, word);
   }
 
-  template <class Site, class Values, class Sums>
+  template <class Site, class Column, class Values, class Sums>
   STENCILCG_INLINE void measure(const Site& site, const Column& column, const Star<Values>& s,
                                 std::uint32_t word, Sums& sums) const {
     const Values t = this->image(site, column, s, word);
@@ -128,7 +131,6 @@ struct BicgstabFirstHalf : BicgstabHalf<Scalar, 4> {
 /// From s to the new p.
 template <class Scalar>
 struct BicgstabSecondHalf : BicgstabHalf<Scalar, 3> {
-  using Column = ColumnCoefficients<Scalar>;
   using Before = BicgstabFirstHalf<Scalar>;
   enum Sum { rho, r_r, h_v };
 
@@ -154,7 +156,7 @@ struct BicgstabSecondHalf : BicgstabHalf<Scalar, 3> {
             owned ? site.load(this->shadow) : Values{}};
   }
 
-  template <class Site, class Values, class Sums>
+  template <class Site, class Column, class Values, class Sums>
   STENCILCG_INLINE Values update(const Site& site, const Column& column, const Star<Values>& s,
                                  const Fetched<Values>& old, std::uint32_t word, bool owned,
                                  Sums& sums) const {
@@ -170,7 +172,7 @@ struct BicgstabSecondHalf : BicgstabHalf<Scalar, 3> {
     return residual + beta * old.p - gamma * (old.r - s.centre);
   }
 
-  template <class Site, class Values, class Sums>
+  template <class Site, class Column, class Values, class Sums>
   STENCILCG_INLINE void measure(const Site& site, const Column& column, const Star<Values>& new_p,
                                 std::uint32_t word, Sums& sums) const {
     sums.add(h_v, site.load(this->shadow) *

@@ -16,7 +16,6 @@
 #include <cmath>
 
 #include "stencilcg/operators/column_stencil.hpp"
-#include "stencilcg/operators/span_coefficients.hpp"
 #include "stencilcg/solvers/fused_run.hpp"
 
 namespace stencilcg {
@@ -45,7 +44,7 @@ struct FusedCgState : FusedProgress {
 /// The step's kernel. It iterates on `scale` times A, which is positive and of order one, so that
 /// no product overflows.
 template <class Scalar, bool WithJacobi, bool Masked>
-struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
+struct FusedCgStep : SpanningKernel<Scalar, WithJacobi ? 4 : 3, Masked> {
   using State = FusedCgState<Scalar>;
   using Before = FusedCgStep;
   enum Sum { rho, p_w, u_w, r_r = WithJacobi ? 3 : rho };
@@ -65,12 +64,6 @@ struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
     beta = state.beta;
     previous_alpha = state.previous_alpha;
     previous_beta = state.previous_beta;
-  }
-
-  template <int Cells>
-  [[nodiscard]] STENCILCG_INLINE auto span(Index first) const {
-    return span_coefficients<Cells>(this->columns, first,
-                                    std::make_integer_sequence<int, max_lanes<Scalar>>{});
   }
 
   template <class Values>
