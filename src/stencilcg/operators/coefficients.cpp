@@ -1,6 +1,10 @@
 #include "stencilcg/operators/coefficients.hpp"
 
+#include <limits>
+#include <sstream>
+
 #include "stencilcg/grid/allocation.hpp"
+#include "stencilcg/grid/input_error.hpp"
 #include "stencilcg/grid/sums.hpp"
 
 namespace stencilcg {
@@ -29,23 +33,57 @@ HostTable<Scalar> widened(const CoefficientTable<Scalar>& compact, const Patch& 
   return full;
 }
 
+template <class Scalar>
+void require_in_range(const Stencil<double>& c, Index i, Index j) {
+  using Limits = std::numeric_limits<Scalar>;
+  const auto refuse = [&](double value, const char* fault) {
+    std::ostringstream message;
+    message << "the stencil of column (" << i << ", " << j << ") holds " << value << ", which is "
+            << fault << " in f" << 8 * sizeof(Scalar);
+    throw InputError(message.str());
+  };
+  for (const double value : {c.west, c.east, c.south, c.north, c.bottom, c.top, c.centre}) {
+    if (!(std::abs(value) <= Limits::max())) refuse(value, "not finite");
+  }
+  if (c.centre != 0 && std::abs(c.centre) < Limits::min()) refuse(c.centre, "too small to invert");
+}
+
 }  // namespace
 
 template <class Scalar>
-Coefficients<Scalar>::Coefficients(const char* label, const Patch& patch)
+Coefficients<Scalar>::Coefficients(const char* label, const Patch& patch,
+                                   const CentreRange& centres)
     : patch_(patch),
+      centres_(centres),
       words_(allocate<decltype(words_)>(label, CoefficientTable<Scalar>::size(patch, false))),
       table_(words_.data(), patch, false) {}
 
 template <class Scalar>
-Coefficients<Scalar>::Coefficients(const ExecutionSpace& space, const Patch& patch, Index zdim,
-                                   const Source& source)
-    : patch_(patch) {
+Coefficients<Scalar>::Coefficients(const ExecutionSpace& space, const Grid& grid,
+                                   const StencilSource& source)
+    : patch_(grid.part()), centres_{HUGE_VAL, -HUGE_VAL} {
+  const Communicator& ranks = grid.ranks();
+  ranks.agree([&] { read(space, grid.whole().zdim, source); });
+  centres_ = {ranks.min(centres_.min), ranks.max(centres_.max)};
+  if (grid.whole().zdim > max_compact_zdim) return;
+  const Index words = patch_.columns() * (table_.compact() ? 4 : 7);
+  words_per_column_ =
+      ranks.sum(static_cast<double>(words)) / static_cast<double>(grid.whole().columns());
+}
+
+template <class Scalar>
+void Coefficients<Scalar>::read(const ExecutionSpace& space, Index zdim,
+                                const StencilSource& source) {
+  const Patch patch = patch_;
   HostTable<Scalar> host(patch, CoefficientTable<Scalar>::may_be_compact(patch, zdim));
   Index count = 0;
   for (Index i = patch.i.begin; i < patch.i.end; ++i) {
     for (Index j = patch.j.begin; j < patch.j.end; ++j, ++count) {
-      const Stencil<Scalar> stencil = source(i, j);
+      const Stencil<double> given = source(i, j);
+      require_in_range<Scalar>(given, i, j);
+      const auto stencil = stencil_cast<Scalar>(given);
+      centres_.min = std::min<double>(centres_.min, stencil.centre);
+      centres_.max = std::max<double>(centres_.max, stencil.centre);
       if (host.table.compact() && !host.table.fits(patch, i, j, stencil)) {
         host = widened(host.table, patch, count);
       }
@@ -83,7 +121,7 @@ template <class Scalar>
 Coefficients<Scalar> Coefficients<Scalar>::with_ghosts(const ExecutionSpace& space,
                                                        const Grid& grid) const {
   if (grid.ranks().alone()) return *this;
-  Coefficients around("stencilcg::surrounding_coefficients", grid.surroundings());
+  Coefficients around("stencilcg::surrounding_coefficients", grid.surroundings(), centres_);
   const Patch part = patch_;
   const CoefficientTable<Scalar> from = table_;
   const CoefficientTable<Scalar> to = around.table_;

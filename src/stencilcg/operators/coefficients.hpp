@@ -1,9 +1,27 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "stencilcg/grid/grid.hpp"
 #include "stencilcg/operators/coefficient_table.hpp"
 
 namespace stencilcg {
+
+/// The least and greatest centre coefficient.
+struct CentreRange {
+  double min;
+  double max;
+
+  /// 1 or -1, the sign of a definite operator with these centres; 0 if there is no such operator.
+  [[nodiscard]] int sign() const { return min > 0 ? 1 : max < 0 ? -1 : 0; }
+
+  /// The power of two, with the centres' sign, that brings the largest of them into [1, 2).
+  [[nodiscard]] double normalising_scale() const {
+    const double largest = std::max(max, -min);
+    return largest == 0 ? 1 : std::ldexp(sign() < 0 ? -1.0 : 1.0, -std::ilogb(largest));
+  }
+};
 
 /// The coefficients of a patch of columns, by their indices in the whole grid. Copies share them.
 template <class Scalar>
@@ -11,11 +29,11 @@ class Coefficients {
  public:
   using Source = std::function<Stencil<Scalar>(Index i, Index j)>;
 
-  Coefficients() = default;
   /// A full table, whose stencils are yet to be stored.
-  Coefficients(const char* label, const Patch& patch);
-  /// Calls `source` once for each column, in row-major order.
-  Coefficients(const ExecutionSpace& space, const Patch& patch, Index zdim, const Source& source);
+  Coefficients(const char* label, const Patch& patch, const CentreRange& centres);
+  /// Those of this rank's part, which it reads from `source` in row-major order. All ranks call it
+  /// together.
+  Coefficients(const ExecutionSpace& space, const Grid& grid, const StencilSource& source);
 
   /// The most memory that they take.
   static double bytes(const Patch& patch) {
@@ -27,6 +45,11 @@ class Coefficients {
     const Index compact = Table::may_be_compact(patch, zdim) ? Table::size(patch, true) : 0;
     return bytes(patch) + static_cast<double>(compact) * sizeof(Scalar);
   }
+
+  /// Over all ranks.
+  [[nodiscard]] const CentreRange& centres() const { return centres_; }
+  /// The words that a product must read for a column, on average over all ranks.
+  [[nodiscard]] double words_per_column() const { return words_per_column_; }
 
   /// For kernels, while this object lives.
   [[nodiscard]] const CoefficientTable<Scalar>& table() const { return table_; }
@@ -40,7 +63,11 @@ class Coefficients {
   [[nodiscard]] Coefficients with_ghosts(const ExecutionSpace& space, const Grid& grid) const;
 
  private:
+  void read(const ExecutionSpace& space, Index zdim, const StencilSource& source);
+
   Patch patch_;
+  CentreRange centres_;
+  double words_per_column_ = 7;
   Kokkos::View<Scalar*, MemorySpace> words_;
   CoefficientTable<Scalar> table_;
 };

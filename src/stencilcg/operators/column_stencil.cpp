@@ -1,11 +1,5 @@
 #include "stencilcg/operators/column_stencil.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <limits>
-#include <sstream>
-
-#include "stencilcg/grid/input_error.hpp"
 #include "stencilcg/grid/scaled_norm.hpp"
 #include "stencilcg/grid/streaming.hpp"
 #include "stencilcg/grid/sweep.hpp"
@@ -52,41 +46,12 @@ struct Residual : StencilKernel<Scalar, double, Store ? 0 : 1> {
   }
 };
 
-template <class Scalar>
-void require_in_range(const Stencil<double>& c, Index i, Index j) {
-  using Limits = std::numeric_limits<Scalar>;
-  const auto refuse = [&](double value, const char* fault) {
-    std::ostringstream message;
-    message << "the stencil of column (" << i << ", " << j << ") holds " << value << ", which is "
-            << fault << " in f" << 8 * sizeof(Scalar);
-    throw InputError(message.str());
-  };
-  for (const double value : {c.west, c.east, c.south, c.north, c.bottom, c.top, c.centre}) {
-    if (!(std::abs(value) <= Limits::max())) refuse(value, "not finite");
-  }
-  if (c.centre != 0 && std::abs(c.centre) < Limits::min()) refuse(c.centre, "too small to invert");
-}
-
 }  // namespace
 
 template <class Scalar>
 ColumnStencil<Scalar>::ColumnStencil(const ExecutionSpace& space, const Grid& grid,
                                      const StencilSource& source)
-    : grid_(grid), centres_{HUGE_VAL, -HUGE_VAL} {
-  const auto checked = [&](Index i, Index j) {
-    const Stencil<double> given = source(i, j);
-    require_in_range<Scalar>(given, i, j);
-    const auto stencil = stencil_cast<Scalar>(given);
-    centres_.min = std::min<double>(centres_.min, stencil.centre);
-    centres_.max = std::max<double>(centres_.max, stencil.centre);
-    return stencil;
-  };
-  grid.ranks().agree([&] { coefficients_ = {space, grid.part(), grid.whole().zdim, checked}; });
-  centres_ = {grid.ranks().min(centres_.min), grid.ranks().max(centres_.max)};
-  const Index compact = on_part().compact() ? grid.part().columns() : 0;
-  compact_share_ =
-      grid.ranks().sum(static_cast<double>(compact)) / static_cast<double>(grid.whole().columns());
-}
+    : grid_(grid), coefficients_(space, grid, source) {}
 
 template <class Scalar>
 void ColumnStencil<Scalar>::apply(const ExecutionSpace& space, const Field<Scalar>& x,

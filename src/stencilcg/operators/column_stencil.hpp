@@ -1,28 +1,10 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-
 #include "stencilcg/operators/coefficients.hpp"
 #include "stencilcg/operators/fixed_cells.hpp"
 #include "stencilcg/operators/linear_operator.hpp"
 
 namespace stencilcg {
-
-/// The least and greatest centre coefficient.
-struct CentreRange {
-  double min;
-  double max;
-
-  /// 1 or -1, the sign of a definite operator with these centres; 0 if there is no such operator.
-  [[nodiscard]] int sign() const { return min > 0 ? 1 : max < 0 ? -1 : 0; }
-
-  /// The power of two, with the centres' sign, that brings the largest of them into [1, 2).
-  [[nodiscard]] double normalising_scale() const {
-    const double largest = std::max(max, -min);
-    return largest == 0 ? 1 : std::ldexp(sign() < 0 ? -1.0 : 1.0, -std::ilogb(largest));
-  }
-};
 
 /// The seven-point operator with one stencil for each column, and zero outside the grid.
 /// Products and residuals are zero in fixed cells. Copies share the coefficients.
@@ -48,12 +30,9 @@ class ColumnStencil final : public LinearOperator<Scalar> {
   }
 
   /// An operator with the same fixed cells, from a full table that is on the back end already.
-  [[nodiscard]] ColumnStencil with_coefficients(const Coefficients<Scalar>& coefficients,
-                                                const CentreRange& centres) const {
+  [[nodiscard]] ColumnStencil with_coefficients(const Coefficients<Scalar>& coefficients) const {
     ColumnStencil copy = *this;
     copy.coefficients_ = coefficients;
-    copy.compact_share_ = 0;
-    copy.centres_ = centres;
     return copy;
   }
 
@@ -69,7 +48,7 @@ class ColumnStencil final : public LinearOperator<Scalar> {
   [[nodiscard]] const Grid& grid() const { return grid_; }
   /// Those of this rank's part.
   [[nodiscard]] Extents extents() const { return grid_.local(); }
-  [[nodiscard]] const CentreRange& centres() const { return centres_; }
+  [[nodiscard]] const CentreRange& centres() const { return coefficients_.centres(); }
   [[nodiscard]] const FixedCells& fixed() const { return fixed_; }
 
   /// Those of this rank's part.
@@ -84,7 +63,7 @@ class ColumnStencil final : public LinearOperator<Scalar> {
   }
   /// The words of coefficients that a product must read for each cell.
   [[nodiscard]] double words_per_cell() const {
-    return (7 - 3 * compact_share_) / static_cast<double>(grid_.whole().zdim);
+    return coefficients_.words_per_column() / static_cast<double>(grid_.whole().zdim);
   }
 
   void apply(const ExecutionSpace& space, const Field<Scalar>& x, Field<Scalar>& y) const override;
@@ -99,9 +78,7 @@ class ColumnStencil final : public LinearOperator<Scalar> {
 
  private:
   Grid grid_;
-  CentreRange centres_;
   Coefficients<Scalar> coefficients_;
-  double compact_share_ = 0;  ///< of all columns, those in a compact table
   FixedCells fixed_;
 };
 

@@ -65,9 +65,9 @@ Census take_census(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
 /// The coefficients, with the wholly fixed columns cut off and given this `centre`.
 template <class Scalar>
 Coefficients<Scalar> cut_off(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
-                             const FixedColumns& cells, Scalar centre) {
+                             const FixedColumns& cells, Scalar centre, const CentreRange& centres) {
   const Patch own = Patch::whole(a.extents());
-  Coefficients<Scalar> cut("stencilcg::free_coefficients", a.grid().part());
+  Coefficients<Scalar> cut("stencilcg::free_coefficients", a.grid().part(), centres);
   const auto from = a.columns();
   const auto to = cut.table().local();
   Kokkos::parallel_for(
@@ -97,8 +97,8 @@ FreeOperator<Scalar> free_operator(const ExecutionSpace& space, const ColumnSten
   // Dividing by a power of two is exact, so a smoother that knows no mask leaves exact zeros there.
   const double centre =
       std::isnormal(greatest) ? std::copysign(std::ldexp(1.0, std::ilogb(greatest)), greatest) : 1;
-  return {a.with_coefficients(cut_off(space, a, cells, static_cast<Scalar>(centre)),
-                              {std::min(least, centre), std::max(greatest, centre)}),
+  const CentreRange centres{std::min(least, centre), std::max(greatest, centre)};
+  return {a.with_coefficients(cut_off(space, a, cells, static_cast<Scalar>(centre), centres)),
           census.partly_fixed};
 }
 
