@@ -8,6 +8,7 @@
 #include "stencilcg/solvers/lanczos.hpp"
 #include "support/backend.hpp"
 #include "support/solve.hpp"
+#include "support/tool_callbacks.hpp"
 
 namespace stencilcg::test {
 namespace {
@@ -18,16 +19,12 @@ class Listener {
   static inline std::set<std::string> labels;
 
   Listener() {
-    namespace tools = Kokkos::Tools::Experimental;
     tools::set_begin_parallel_for_callback(on_kernel);
     tools::set_begin_parallel_reduce_callback(on_kernel);
     tools::set_begin_parallel_scan_callback(on_kernel);
     tools::set_push_region_callback(on_region);
     tools::set_allocate_data_callback(on_allocation);
   }
-  Listener(const Listener&) = delete;
-  Listener& operator=(const Listener&) = delete;
-  ~Listener() { Kokkos::Tools::Experimental::set_callbacks(before_); }
 
  private:
   static void on_region(const char* label) { labels.insert(label); }
@@ -39,7 +36,7 @@ class Listener {
     labels.insert(label);
   }
 
-  Kokkos::Tools::Experimental::EventSet before_ = Kokkos::Tools::Experimental::get_callbacks();
+  ToolCallbacks callbacks_;
 };
 
 void use_the_whole_library() {

@@ -1,21 +1,20 @@
 #include "stencilcg/solvers/solver.hpp"
 #include "support/backend.hpp"
 #include "support/solve.hpp"
+#include "support/tool_callbacks.hpp"
 
 namespace stencilcg::test {
 namespace {
 
 /// The bytes that Kokkos allocates while a solver is set up, freed since or not.
 double allocated_for(const ColumnStencil<double>& a, const SolverOptions& options) {
-  namespace tools = Kokkos::Tools::Experimental;
   static std::uint64_t total;
   total = 0;
-  const tools::EventSet before = tools::get_callbacks();
+  const ToolCallbacks callbacks;
   tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle /*space*/, const char* /*label*/,
                                        const void* /*data*/,
                                        std::uint64_t bytes) { total += bytes; });
   const Solver<double> solver(ExecutionSpace(), a, options);
-  tools::set_callbacks(before);
   return static_cast<double>(total);
 }
 

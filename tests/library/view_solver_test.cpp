@@ -5,6 +5,7 @@
 #include "stencilcg/stencilcg.hpp"
 #include "support/backend.hpp"
 #include "support/solve.hpp"
+#include "support/tool_callbacks.hpp"
 
 namespace stencilcg::test {
 namespace {
@@ -119,12 +120,9 @@ class MemoryWatch {
   MemoryWatch() {
     allocations.clear();
     largest_copy_bytes = 0;
-    Kokkos::Tools::Experimental::set_allocate_data_callback(on_allocation);
-    Kokkos::Tools::Experimental::set_begin_deep_copy_callback(on_copy);
+    tools::set_allocate_data_callback(on_allocation);
+    tools::set_begin_deep_copy_callback(on_copy);
   }
-  MemoryWatch(const MemoryWatch&) = delete;
-  MemoryWatch& operator=(const MemoryWatch&) = delete;
-  ~MemoryWatch() { Kokkos::Tools::Experimental::set_callbacks(before_); }
 
  private:
   using Space = Kokkos::Tools::SpaceHandle;
@@ -142,7 +140,7 @@ class MemoryWatch {
     }
   }
 
-  Kokkos::Tools::Experimental::EventSet before_ = Kokkos::Tools::Experimental::get_callbacks();
+  ToolCallbacks callbacks_;
 };
 
 void expect_no_allocation_or_copy(const Extents& extents, const SolverOptions& options) {
