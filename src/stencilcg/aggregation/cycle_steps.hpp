@@ -116,8 +116,7 @@ struct AddParent {
 
   template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE Column column(Index number) const {
-    const Index i = number / column_pitch(layout.extents.width);
-    const Index j = number - layout.column_number(i, 0);
+    const auto [i, j] = layout.column(number);
     return {coarse(step.i.parent(part.i.begin + i), step.j.parent(part.j.begin + j)),
             layout.offset(i, j, 0)};
   }

@@ -14,24 +14,21 @@ struct FinestKernel : StencilKernel<Scalar, Scalar, SumCount> {
 
   Scalar scale;
   Scalar inverse_scale = 1 / scale;
-  Index width;
+  Layout floats;
   Index more_stride;
 
   // NOLINTNEXTLINE(google-explicit-constructor): a kernel's list of values starts with its operator
   FinestKernel(const ColumnStencil<Scalar>& a)
       : StencilKernel<Scalar, Scalar, SumCount>(a),
         scale(static_cast<Scalar>(a.centres().normalising_scale())),
-        width(a.extents().width),
-        more_stride(Layout::of<Scalar>(a.extents()).column_stride -
-                    Layout::of<float>(a.extents()).column_stride) {}
+        floats(Layout::of<float>(a.extents())),
+        more_stride(Layout::of<Scalar>(a.extents()).column_stride - floats.column_stride) {}
 
   template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE Column column(Index number) const {
-    // With the ghosts, so many columns lie before this one.
-    const auto before = [&] { return number + number / column_pitch(width) + width + 3; };
     return {
         this->columns.template at<Lanes>(number).template scaled_by<Scalar>(scale, inverse_scale),
-        more_stride == 0 ? 0 : before() * more_stride};
+        more_stride == 0 ? 0 : columns_before(number) * more_stride};
   }
 
   /// The same pack in the solver's fields and its mask, but not their neighbours.
@@ -39,6 +36,12 @@ struct FinestKernel : StencilKernel<Scalar, Scalar, SumCount> {
   STENCILCG_INLINE static Site in_solver(Site site, const Column& column) {
     site.offset += column.shift;
     return site;
+  }
+
+  /// In memory, with the ghosts.
+  [[nodiscard]] STENCILCG_INLINE Index columns_before(Index number) const {
+    const auto [i, j] = floats.column(number);
+    return (i + 1) * (floats.extents.width + 2) + j + 1;
   }
 };
 

@@ -37,23 +37,19 @@ struct CopyColumns {
   KOKKOS_INLINE_FUNCTION void operator()(Index item) const {
     const Index entry = on_gpu ? item / array.length / array.layers : item;
     const ColumnIndex place = places[entry];
-    Scalar* const column =
-        array.data + (array.origin + place.i * array.row_stride + place.j * array.column_stride);
+    Scalar* const column = array.column(place.i, place.j);
     if constexpr (on_gpu) {
-      copy(layer(column, item / array.length % array.layers) + item % array.length, buffer + item,
-           1);
+      copy(column + array.layer_offset(item / array.length % array.layers) + item % array.length,
+           buffer + item, 1);
     } else {
       for (int n = 0; n < array.layers; ++n) {
-        copy(layer(column, n), buffer + (entry * array.layers + n) * array.length, array.length);
+        copy(column + array.layer_offset(n), buffer + (entry * array.layers + n) * array.length,
+             array.length);
       }
     }
   }
 
  private:
-  STENCILCG_INLINE Scalar* layer(Scalar* column, Index n) const {
-    return column +
-           (array.layer_numbers != nullptr ? array.layer_numbers[n] : n) * array.layer_stride;
-  }
   STENCILCG_INLINE static void copy(Scalar* values, Scalar* packed, Index count) {
     if constexpr (on_gpu) {
       *(ToBuffer ? packed : values) = *(ToBuffer ? values : packed);

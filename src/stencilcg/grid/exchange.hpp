@@ -3,31 +3,10 @@
 #include <functional>
 #include <memory>
 
+#include "stencilcg/grid/column_array.hpp"
 #include "stencilcg/grid/mailbox.hpp"
-#include "stencilcg/grid/patch.hpp"
 
 namespace stencilcg {
-
-/// Where an array in the back end's memory keeps column (i, j): `length` values in each layer.
-template <class Scalar>
-struct ColumnArray {
-  Scalar* data;
-  Index origin;  ///< where column (0, 0) would lie
-  Index row_stride;
-  Index column_stride;
-  Index length = column_stride;
-  int layers = 1;
-  Index layer_stride = 0;
-  const int* layer_numbers = nullptr;  ///< in the back end's memory; null for 0, 1 and so on
-
-  /// For values that consist of Scalars.
-  template <class Value>
-  static ColumnArray of(const PatchArray<Value>& array) {
-    constexpr Index words = sizeof(Value) / sizeof(Scalar);
-    return {reinterpret_cast<Scalar*>(array.data), array.origin * words, array.width * words,
-            words};
-  }
-};
 
 /// Which of the columns around its own a rank needs.
 struct Halo {

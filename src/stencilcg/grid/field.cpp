@@ -35,6 +35,13 @@ void Field<Scalar>::set_zero(const ExecutionSpace& space) {
   stencilcg::set_zero(space, data(), layout_.size());
 }
 
+template <class Scalar>
+void Field<Scalar>::clear_ghosts(const ExecutionSpace& space) {
+  ColumnArray<Scalar> padded = columns();
+  padded.length = layout_.column_stride;
+  stencilcg::clear_ghosts(space, padded, grid_.part());
+}
+
 template class Field<float>;
 template class Field<double>;
 

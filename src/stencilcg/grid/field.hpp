@@ -36,6 +36,8 @@ class Field {
   [[nodiscard]] Scalar* data() { return storage_.data(); }
 
   void set_zero(const ExecutionSpace& space);
+  /// The same for the ghost columns alone.
+  void clear_ghosts(const ExecutionSpace& space);
 
   /// Fills the ghost columns from the ranks that own them, which changes no cell.
   void exchange_halo(const ExecutionSpace& space) const { grid_.halo().run(space, columns()); }

@@ -4,6 +4,7 @@
 
 #include "stencilcg/grid/extents.hpp"
 #include "stencilcg/grid/pack.hpp"
+#include "stencilcg/grid/patch.hpp"
 
 namespace stencilcg {
 
@@ -40,6 +41,9 @@ struct Layout {
 
   [[nodiscard]] STENCILCG_INLINE Index column_number(Index i, Index j) const {
     return i * column_pitch(extents.width) + j;
+  }
+  [[nodiscard]] STENCILCG_INLINE ColumnIndex column(Index number) const {
+    return {number / column_pitch(extents.width), number % column_pitch(extents.width)};
   }
 
   [[nodiscard]] Index size() const { return (extents.height + 2) * row_stride; }

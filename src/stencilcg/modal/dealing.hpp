@@ -41,12 +41,12 @@ class Dealing {
   /// over its finer part.
   void collect(const Walker<Scalar>& walker, const Planes<Scalar>& f) const {
     if (!deals(walker)) return walker.share(collect_, f);
-    collect_.run(walker.space, stacked(f));
+    collect_.run(walker.space, f.columns());
   }
 
   /// Gives each rank the points of `u` that it interpolates from.
   void hand_out(const Walker<Scalar>& walker, const Planes<Scalar>& u) const {
-    hand_out_.run(walker.space, stacked(u));
+    hand_out_.run(walker.space, u.columns());
   }
 
   /// Gives each rank the `values` that such a program has set.
@@ -62,12 +62,7 @@ class Dealing {
   static bool deals(const Walker<Scalar>& walker) { return !on_gpu && !walker.ranks.alone(); }
   static int owner(int group, const Communicator& ranks) { return group % ranks.size(); }
 
-  /// The planes as one tall plane, since their groups go to different ranks.
-  static ColumnArray<Scalar> stacked(const Planes<Scalar>& planes) {
-    return {planes.data, planes.offset({0, 0, 0, 0}), planes.row_stride(), planes.group_size};
-  }
-
-  /// To the groups' owners, or `back` from them.
+  /// To the groups' owners, or `back` from them. It sees their planes as one tall plane.
   static Exchange trade(const Shares& shares, const Window<Scalar>& window, bool back) {
     const Communicator& ranks = shares.ranks();
     std::vector<Delivery> with_owners;

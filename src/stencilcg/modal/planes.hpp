@@ -3,6 +3,7 @@
 // After the sine transform each mode is a 2-D problem. A few modes make a group, whose values lie
 // side by side at each point of a plane, so that one pack and one set of coefficients serve them.
 
+#include "stencilcg/grid/column_array.hpp"
 #include "stencilcg/grid/decomposition.hpp"
 #include "stencilcg/grid/layout.hpp"
 
@@ -87,12 +88,22 @@ struct Planes {
     constexpr Index line = 128 / sizeof(Scalar);
     return divide_up(groups * plane_stride(), line) * line;
   }
+  /// The same for all modes of a grid.
+  static Index size_of_all(const Extents& grid) {
+    return of(grid).size(Modes::of<Scalar>(grid.zdim).groups());
+  }
 
   [[nodiscard]] STENCILCG_INLINE Index offset(const Point& p) const {
     return p.group * plane_stride() + (p.i - i_begin + Index{1}) * row_stride() +
            (p.j + (Index{1} - j_begin)) * group_size + p.lane;
   }
   [[nodiscard]] STENCILCG_INLINE Scalar* at(const Point& p) const { return data + offset(p); }
+
+  /// The points of the first `count` planes, or of so many `listed` ones, as an array of columns.
+  [[nodiscard]] ColumnArray<Scalar> columns(int count = 1, const int* listed = nullptr) const {
+    return {data,  offset({0, 0, 0, 0}), row_stride(), group_size, group_size,
+            count, plane_stride(),       listed};
+  }
 
   /// Planes of this shape in other memory.
   [[nodiscard]] STENCILCG_INLINE Planes stored_at(Scalar* other) const {

@@ -22,10 +22,7 @@ struct Selection {
   /// Runs an exchange on the planes of these groups.
   template <class Scalar>
   void share(const Exchange& exchange, const Planes<Scalar>& planes) const {
-    if (ranks.alone()) return;
-    exchange.run(space, ColumnArray<Scalar>{planes.data, planes.offset({0, 0, 0, 0}),
-                                            planes.row_stride(), planes.group_size,
-                                            planes.group_size, end, planes.plane_stride(), groups});
+    if (!ranks.alone()) exchange.run(space, planes.columns(end, groups));
   }
 };
 

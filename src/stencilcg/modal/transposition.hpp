@@ -18,8 +18,7 @@ class Transposition {
 
   /// The memory that it takes for a part of these extents, on average over the ranks.
   static double bytes(const Extents& part) {
-    const Index values = Planes<Scalar>::of(part).size(Modes::of<Scalar>(part.zdim).groups());
-    return 2 * static_cast<double>(values) * sizeof(Scalar);
+    return 2 * static_cast<double>(Planes<Scalar>::size_of_all(part)) * sizeof(Scalar);
   }
 
   /// This rank's part of every group's plane, with its points counted from the part's corner.

@@ -65,8 +65,8 @@ double UniformPlanes<Scalar>::bytes(const Extents& grid) {
   const Modes modes = Modes::of<Scalar>(grid.zdim);
   const auto long_lines = PlaneLines::of(planes, modes.groups(), is_tall(grid));
   const auto short_lines = PlaneLines::of(planes, modes.groups(), !is_tall(grid));
-  const Index values =
-      plane_sets * planes.size(modes.groups()) + line_matrix_shape<Scalar>(short_lines).size();
+  const Index values = plane_sets * Planes<Scalar>::size_of_all(grid) +
+                       line_matrix_shape<Scalar>(short_lines).size();
   const Index doubles =
       LineElimination<Scalar, 1>::note_count(long_lines) + modes.padded() + short_lines.length;
   return static_cast<double>(values) * sizeof(Scalar) +

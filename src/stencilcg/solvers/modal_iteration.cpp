@@ -9,31 +9,9 @@ namespace stencilcg {
 namespace {
 
 template <class Scalar>
-Index planes_size(const Extents& extents) {
-  return modal::Planes<Scalar>::of(extents).size(modal::Modes::of<Scalar>(extents.zdim).groups());
-}
-
-template <class Scalar>
 Index storage_size(const Extents& extents) {
-  const Index planes = planes_size<Scalar>(extents);
+  const Index planes = modal::Planes<Scalar>::size_of_all(extents);
   return planes + std::max(planes, Layout::of<Scalar>(extents).size());
-}
-
-/// The ghosts of u lie among the cells of r.
-template <class Scalar>
-void clear_ghosts(const ExecutionSpace& space, const modal::Planes<Scalar>& planes, Index groups) {
-  const Index across = 2 * (planes.width + Index{2});
-  const Index ring = across + Index{2} * planes.height;
-  Kokkos::parallel_for(
-      "stencilcg::modal::clear_ghosts", RangePolicy(space, 0, groups * ring),
-      KOKKOS_LAMBDA(Index item) {
-        const Index n = item % ring;
-        const Index i = n >= across ? (n - across) / 2 : n % 2 == 0 ? -1 : planes.height;
-        const Index j = n < across ? n / 2 - 1 : n % 2 == 0 ? -1 : planes.width;
-        Scalar* const values =
-            planes.at({static_cast<int>(item / ring), 0, static_cast<int>(i), static_cast<int>(j)});
-        for (int lane = 0; lane < planes.group_size; ++lane) values[lane] = 0;
-      });
 }
 
 }  // namespace
@@ -50,13 +28,13 @@ ModalIteration<Scalar>::ModalIteration(const ExecutionSpace& space, const Column
       cg_(space, a, survey, relaxation_.groups_left(rtol)),
       planes_(allocate_zeros<decltype(planes_)>(space, "stencilcg::modal::planes",
                                                 storage_size<Scalar>(a.extents()))),
-      residual_(a.grid(), planes_.data() + planes_size<Scalar>(a.extents())) {}
+      residual_(a.grid(), planes_.data() + modal::Planes<Scalar>::size_of_all(a.extents())) {}
 
 template <class Scalar>
 double ModalIteration<Scalar>::bytes(const Extents& extents) {
   if (extents.columns() == 0) return 0;
   const double transform = modal::TransformChoice(extents).bytes();
-  const Index partial_sums = planes_size<Scalar>(extents) / 4;  // at most
+  const Index partial_sums = modal::Planes<Scalar>::size_of_all(extents) / 4;  // at most
   return transform + modal::ModeCg<Scalar>::bytes(extents) +
          static_cast<double>(storage_size<Scalar>(extents) + partial_sums) * sizeof(Scalar);
 }
@@ -86,7 +64,8 @@ Status ModalIteration<Scalar>::add_solution(const ExecutionSpace& space, const G
   typename modal::ModeCg<Scalar>::Outcome outcome;
   goal.timed(space, "transform", [&] {
     if (transform_) transform_->to_modes(space, r, f.local());
-    clear_ghosts(space, u.local(), modes_.groups());
+    // The ghosts of u lie among the cells of r.
+    clear_ghosts(space, u.columns(static_cast<int>(modes_.groups())), u.part());
   });
   goal.timed(space, "relax", [&] { squares = relaxation_.run(space, equations, mode_goal); });
   goal.timed(space, "multigrid", [&] { outcome = cg_.run(space, equations, squares, goal); });

@@ -33,7 +33,7 @@ std::optional<FirstNorms> Solver<Scalar>::start(const ExecutionSpace& space, con
                                                 Field<Scalar>& x, double& rhs_norm) {
   Field<Scalar>& r = parts_.iteration->residual();
   if (a_.fixed().any()) {
-    r.set_zero(space);  // for its ghosts
+    r.clear_ghosts(space);
     a_.fixed().copy_fixed(space, x, r);
     rhs_norm = a_.residual_norm(space, b, r);
   }
