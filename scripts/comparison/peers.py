@@ -83,12 +83,13 @@ def command_for(peer: Peer, options: Namespace, scratch: Path) -> Command:
 
 
 def run(
-    peer: Peer, cases: list[Case], options: Namespace, scratch: Path
+    peer: Peer, cases: dict[Case, int], options: Namespace, scratch: Path
 ) -> Iterator[tuple[Case, Timing]]:
-    """One process for all the cases, whose timings come as it finishes them."""
+    """One process for all the cases, which map to our iterations. Timings come as it has them."""
     by_name = {str(case): case for case in cases}
     variables = environment(1, options.drivers if peer.uses_mpi else None)
-    command = [*command_for(peer, options, scratch), *by_name]
+    jobs = [f"{case}={iterations}" for case, iterations in cases.items()]
+    command = [*command_for(peer, options, scratch), *jobs]
     for line in output_lines(command, variables, options.timeout):
         if not line.startswith('{"case"'):
             print(line, end="", file=sys.stderr)

@@ -5,7 +5,7 @@ import sys
 import cupy as cp
 import cupyx.scipy.sparse.linalg as sparse_linalg
 from cupyx.scipy import sparse
-from driver import LONG_ITERATIONS, Array, Case, main, relative_norm
+from driver import Array, Case, main, relative_norm
 
 
 def laplacian(grid: tuple[int, ...], dtype: type) -> Array:
@@ -34,4 +34,4 @@ def measure(case: Case) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    sys.exit(main("CSR", LONG_ITERATIONS, measure))
+    sys.exit(main("CSR", measure))

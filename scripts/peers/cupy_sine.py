@@ -39,4 +39,4 @@ def measure(case: Case) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    sys.exit(main("set-up left out on both sides", 0, measure))
+    sys.exit(main("set-up left out on both sides", measure, direct=True))

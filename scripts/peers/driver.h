@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { short_iterations = 10, long_iterations = 60, max_samples = 1000 };
+enum { max_samples = 1000 };
 
 /* Quick solves are repeated for this long, however few repeats were asked for. */
 static const double least_seconds = 0.25;
@@ -18,21 +18,24 @@ static inline void fail(const char* message) {
   MPI_Abort(MPI_COMM_WORLD, 2);
 }
 
-/* A system in f64, named as in HxWxZ:f64:PROBLEM:ones|random. */
+/* A system in f64, given as NAME=ITERATIONS. Its name is HxWxZ:f64:PROBLEM:ones|random. */
 typedef struct {
-  const char* name;
+  char name[128];
   int height, width, zdim;
   char problem[16];
   int random;
+  int long_iterations, short_iterations;
 } Case;
 
-static inline Case parse_case(const char* name) {
-  Case job = {.name = name};
+static inline Case parse_case(const char* text) {
+  Case job = {0};
   char rhs[16];
-  if (sscanf(name, "%dx%dx%d:f64:%15[^:]:%15s", &job.height, &job.width, &job.zdim, job.problem,
+  if (sscanf(text, "%127[^=]=%d", job.name, &job.long_iterations) != 2 ||
+      sscanf(job.name, "%dx%dx%d:f64:%15[^:]:%15s", &job.height, &job.width, &job.zdim, job.problem,
              rhs) != 5) {
-    fail("a case is HxWxZ:f64:PROBLEM:ones|random");
+    fail("a case is HxWxZ:f64:PROBLEM:ones|random=ITERATIONS");
   }
+  job.short_iterations = job.long_iterations < 6 ? 1 : job.long_iterations / 6;
   job.random = strcmp(rhs, "random") == 0;
   return job;
 }
@@ -82,11 +85,13 @@ static inline double median_seconds(Iterate iterate, void* solver, int iteration
 }
 
 /* A long solve minus a short one, after a warm-up. It leaves the x of the long one. */
-static inline double iteration_seconds(Iterate iterate, void* solver, int repeats) {
+static inline double iteration_seconds(const Case* job, Iterate iterate, void* solver,
+                                       int repeats) {
   iterate(solver, 2);
-  const double few = median_seconds(iterate, solver, short_iterations, repeats, least_seconds / 5);
-  const double many = median_seconds(iterate, solver, long_iterations, repeats, least_seconds);
-  return (many - few) / (long_iterations - short_iterations);
+  const double few =
+      median_seconds(iterate, solver, job->short_iterations, repeats, least_seconds / 5);
+  const double many = median_seconds(iterate, solver, job->long_iterations, repeats, least_seconds);
+  return (many - few) / (job->long_iterations - job->short_iterations);
 }
 
 static inline void print_row(const Case* job, const char* setting, double seconds, int iterations,

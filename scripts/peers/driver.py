@@ -1,7 +1,7 @@
 """What the GPU drivers share: their cases, their timing and their rows.
 
-Each is run as DRIVER REPEATS CASE..., where a case is HxWxZ:f32|f64:poisson:ones|random, and prints
-one line of JSON for each case.
+Each is run as DRIVER REPEATS CASE..., and prints one line of JSON for each case. A case is
+HxWxZ:f32|f64:poisson:ones|random=ITERATIONS, with the iterations of the long solve.
 """
 
 import json
@@ -19,7 +19,6 @@ import numpy as np
 
 Array = Any  # of CuPy or JAX
 
-SHORT_ITERATIONS, LONG_ITERATIONS = 10, 60
 LEAST_SECONDS = 0.25  # quick solves are repeated for this long
 
 
@@ -28,6 +27,7 @@ class Case:
     grid: tuple[int, ...]
     dtype: type
     random: bool
+    iterations: int
     repeats: int
 
     def rhs(self, xp: ModuleType) -> Array:
@@ -53,25 +53,30 @@ class Case:
 
     def iteration_seconds(self, solve: Callable[[int], Array]) -> tuple[float, Array]:
         """A long solve minus a short one, and the x of a long one, which is the warm-up."""
-        x = solve(LONG_ITERATIONS)
-        few = self.median_seconds(lambda: solve(SHORT_ITERATIONS), LEAST_SECONDS / 5)
-        many = self.median_seconds(lambda: solve(LONG_ITERATIONS))
-        return (many - few) / (LONG_ITERATIONS - SHORT_ITERATIONS), x
+        x = solve(self.iterations)
+        short = max(self.iterations // 6, 1)
+        few = self.median_seconds(lambda: solve(short), LEAST_SECONDS / 5)
+        many = self.median_seconds(lambda: solve(self.iterations))
+        return (many - few) / (self.iterations - short), x
 
 
 def relative_norm(residual: Array, b: Array) -> Array:
     return ((residual.astype(np.float64) ** 2).sum() / (b.astype(np.float64) ** 2).sum()) ** 0.5
 
 
-def main(setting: str, iterations: int, measure: Callable[[Case], tuple[float, float]]) -> int:
+def main(setting: str, measure: Callable[[Case], tuple[float, float]], direct: bool = False) -> int:
     """`measure` gives the seconds and the relative residual. A case that fails costs no other."""
     status = 0
-    for name in sys.argv[2:]:
+    for job in sys.argv[2:]:
+        name, count = job.split("=")
+        iterations = 0 if direct else int(count)
         extents, precision, _, rhs = name.split(":")
         grid = tuple(map(int, extents.split("x")))
         dtype = {"f32": np.float32, "f64": np.float64}[precision]
         try:
-            seconds, residual = measure(Case(grid, dtype, rhs == "random", int(sys.argv[1])))
+            seconds, residual = measure(
+                Case(grid, dtype, rhs == "random", iterations, int(sys.argv[1]))
+            )
         except (MemoryError, RuntimeError):
             traceback.print_exc()
             status = 1

@@ -13,9 +13,18 @@
 
 static const double rtol = 1e-8;
 
-/* hypre's first index runs fastest, so a cell is (k, j, i). */
 typedef struct {
-  int low[3], high[3];
+  int index[3];
+} Cell;
+
+/* hypre's first index runs fastest. That is k, unless its loops would then be short. */
+static Cell cell(const Case* job, int i, int j, int k) {
+  return job->zdim < 32 && job->zdim < job->width ? (Cell){{j, i, k}} : (Cell){{k, j, i}};
+}
+
+typedef struct {
+  int i_begin, i_end, j_begin, j_end;
+  double* column; /* room for the four entries of each of a column's cells */
   HYPRE_StructGrid grid;
   HYPRE_StructStencil stencil;
   HYPRE_StructMatrix a;
@@ -41,41 +50,56 @@ static void set_column(const Case* job, int i, int j, const System* s) {
   const double east = face(c, conductivity(job, i, j + 1));
   const double north = face(c, conductivity(job, i - 1, j));
   const double south = face(c, conductivity(job, i + 1, j));
-  double entries[n][4];
-  double rhs[n];
+  Cell bottom = cell(job, i, j, 0);
+  Cell top = cell(job, i, j, n - 1);
+  double* entry = s->column;
   for (int k = 0; k < n; k++) {
-    entries[k][0] = west + east + north + south + 2 * vertical;
-    entries[k][1] = k > 0 ? -vertical : 0;
-    entries[k][2] = j > 0 ? -west : 0;
-    entries[k][3] = i > 0 ? -north : 0;
-    rhs[k] = rhs_value(job, i, j, k);
+    *entry++ = west + east + north + south + 2 * vertical;
+    *entry++ = k > 0 ? -vertical : 0;
+    *entry++ = j > 0 ? -west : 0;
+    *entry++ = i > 0 ? -north : 0;
   }
-  int bottom[] = {0, j, i};
-  int top[] = {n - 1, j, i};
-  HYPRE_StructMatrixSetBoxValues(s->a, bottom, top, 4, (int[]){0, 1, 2, 3}, entries[0]);
-  HYPRE_StructVectorSetBoxValues(s->b, bottom, top, rhs);
+  HYPRE_StructMatrixSetBoxValues(s->a, bottom.index, top.index, 4, (int[]){0, 1, 2, 3}, s->column);
+  for (int k = 0; k < n; k++) s->column[k] = rhs_value(job, i, j, k);
+  HYPRE_StructVectorSetBoxValues(s->b, bottom.index, top.index, s->column);
+}
+
+/* How many ranks lie along i, so that their parts have the shortest rims. */
+static int ranks_along_i(const Case* job, int ranks) {
+  int best = 1;
+  double least = INFINITY;
+  for (int along_i = 1; along_i <= ranks; along_i++) {
+    const double rim = (double)job->height / along_i + (double)job->width * along_i / ranks;
+    if (ranks % along_i == 0 && rim <= least) best = along_i, least = rim;
+  }
+  return best;
 }
 
 /* The ranks split i and j. */
 static System make_system(const Case* job) {
   int rank = 0;
   int ranks = 0;
-  int parts[2] = {0, 0};
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  MPI_Dims_create(ranks, 2, parts);
-  const int row = rank / parts[1];
-  const int column = rank % parts[1];
-  System s = {.low = {0, job->width * column / parts[1], job->height * row / parts[0]},
-              .high = {job->zdim - 1, job->width * (column + 1) / parts[1] - 1,
-                       job->height * (row + 1) / parts[0] - 1}};
+  const int along_i = ranks_along_i(job, ranks);
+  const int along_j = ranks / along_i;
+  const int row = rank / along_j;
+  const int column = rank % along_j;
+  System s = {.i_begin = job->height * row / along_i,
+              .i_end = job->height * (row + 1) / along_i,
+              .j_begin = job->width * column / along_j,
+              .j_end = job->width * (column + 1) / along_j,
+              .column = calloc(job->zdim, 4 * sizeof(double))};
+  if (s.column == NULL) fail("no memory for a column");
   HYPRE_StructGridCreate(MPI_COMM_WORLD, 3, &s.grid);
-  HYPRE_StructGridSetExtents(s.grid, s.low, s.high);
+  HYPRE_StructGridSetExtents(s.grid, cell(job, s.i_begin, s.j_begin, 0).index,
+                             cell(job, s.i_end - 1, s.j_end - 1, job->zdim - 1).index);
   HYPRE_StructGridAssemble(s.grid);
 
-  int offsets[4][3] = {{0, 0, 0}, {-1, 0, 0}, {0, -1, 0}, {0, 0, -1}};
+  Cell offsets[] = {cell(job, 0, 0, 0), cell(job, 0, 0, -1), cell(job, 0, -1, 0),
+                    cell(job, -1, 0, 0)};
   HYPRE_StructStencilCreate(3, 4, &s.stencil);
-  for (int e = 0; e < 4; e++) HYPRE_StructStencilSetElement(s.stencil, e, offsets[e]);
+  for (int e = 0; e < 4; e++) HYPRE_StructStencilSetElement(s.stencil, e, offsets[e].index);
   HYPRE_StructMatrixCreate(MPI_COMM_WORLD, s.grid, s.stencil, &s.a);
   HYPRE_StructMatrixSetSymmetric(s.a, 1);
   HYPRE_StructMatrixInitialize(s.a);
@@ -84,8 +108,8 @@ static System make_system(const Case* job) {
     HYPRE_StructVectorCreate(MPI_COMM_WORLD, s.grid, vectors[v]);
     HYPRE_StructVectorInitialize(*vectors[v]);
   }
-  for (int i = s.low[2]; i <= s.high[2]; i++) {
-    for (int j = s.low[1]; j <= s.high[1]; j++) set_column(job, i, j, &s);
+  for (int i = s.i_begin; i < s.i_end; i++) {
+    for (int j = s.j_begin; j < s.j_end; j++) set_column(job, i, j, &s);
   }
   HYPRE_StructMatrixAssemble(s.a);
   for (int v = 0; v < 3; v++) HYPRE_StructVectorAssemble(*vectors[v]);
@@ -99,16 +123,18 @@ static void destroy_system(const System* s) {
   HYPRE_StructMatrixDestroy(s->a);
   HYPRE_StructStencilDestroy(s->stencil);
   HYPRE_StructGridDestroy(s->grid);
+  free(s->column);
 }
 
 /* |b - A x| / |b|, from x itself. */
 static double relative_residual(const Case* job, const System* s) {
   HYPRE_StructMatrixMatvec(1, s->a, s->x, 0, s->r);
   double squares[2] = {0, 0};
-  double product[job->zdim];
-  for (int i = s->low[2]; i <= s->high[2]; i++) {
-    for (int j = s->low[1]; j <= s->high[1]; j++) {
-      HYPRE_StructVectorGetBoxValues(s->r, (int[]){0, j, i}, (int[]){job->zdim - 1, j, i}, product);
+  double* const product = s->column;
+  for (int i = s->i_begin; i < s->i_end; i++) {
+    for (int j = s->j_begin; j < s->j_end; j++) {
+      HYPRE_StructVectorGetBoxValues(s->r, cell(job, i, j, 0).index,
+                                     cell(job, i, j, job->zdim - 1).index, product);
       for (int k = 0; k < job->zdim; k++) {
         const double b = rhs_value(job, i, j, k);
         squares[0] += (b - product[k]) * (b - product[k]);
@@ -145,9 +171,9 @@ static double iterate(void* system, int iterations) {
 }
 
 static void time_iteration(const Case* job, System* s, int repeats) {
-  create_pcg(s, 0, long_iterations);
+  create_pcg(s, 0, job->long_iterations);
   HYPRE_StructPCGSetup(s->pcg, s->a, s->b, s->x);
-  const double seconds = iteration_seconds(iterate, s, repeats);
+  const double seconds = iteration_seconds(job, iterate, s, repeats);
   print_row(job, "Struct", seconds, destroy_pcg(s), relative_residual(job, s));
 }
 

@@ -4,7 +4,7 @@ import sys
 
 import jax
 import jax.numpy as jnp
-from driver import LONG_ITERATIONS, Array, Case, main, relative_norm
+from driver import Array, Case, main, relative_norm
 
 MOVES = [(1, -1), (1, 1), (0, 1), (0, -1), (2, -1), (2, 1)]  # axis and step, in the slots' order
 
@@ -33,4 +33,4 @@ def measure(case: Case) -> tuple[float, float]:
 
 if __name__ == "__main__":
     jax.config.update("jax_enable_x64", True)
-    sys.exit(main(f"matrix-free, {jax.default_backend()}", LONG_ITERATIONS, measure))
+    sys.exit(main(f"matrix-free, {jax.default_backend()}", measure))

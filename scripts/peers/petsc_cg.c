@@ -93,7 +93,7 @@ static Solver fastest_solver(const Case* job, KSPType method, DM grid, Vec b, Ve
       Solver solver = make_solver(a, types[t], method, single ? PETSC_TRUE : PETSC_FALSE, b, x);
       iterate(&solver, 1);
       const double seconds =
-          median_seconds(iterate, &solver, short_iterations, 1, least_seconds / 5);
+          median_seconds(iterate, &solver, job->short_iterations, 1, least_seconds / 5);
       KSPDestroy(seconds < best_seconds ? &best.cg : &solver.cg);
       if (seconds < best_seconds) {
         best = solver;
@@ -120,7 +120,7 @@ static void time_iteration(const Case* job, KSPType method, int repeats) {
   VecDuplicate(b, &x);
   VecDuplicate(b, &r);
   Solver solver = fastest_solver(job, method, grid, b, x);
-  const double seconds = iteration_seconds(iterate, &solver, repeats);
+  const double seconds = iteration_seconds(job, iterate, &solver, repeats);
 
   Mat a = NULL;
   PetscInt iterations = 0;

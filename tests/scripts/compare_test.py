@@ -46,7 +46,8 @@ class CompareTest(unittest.TestCase):
         ours = saved["stencilcg"]["results"][0]["total_s"]["median"]
         self.assertEqual(saved["rows"][0]["ratio"], 2 / ours)
         self.assertIn(f"| 2000 | {2 / ours:.2f} |", table)
-        self.assertEqual((self.folder / "arguments").read_text(), "3 2,1,1 8x8x8:f64:jump:ones\n")
+        job = f"8x8x8:f64:jump:ones={saved['rows'][0]['ours']['iterations']}"
+        self.assertEqual((self.folder / "arguments").read_text(), f"3 2,1,1 {job}\n")
 
     def test_grids_of_one_height_keep_their_own_rows(self) -> None:
         rows = row("8x5x3:f64:jump:ones", "9e-9") + row("8x8x8:f64:jump:ones", "9e-9")
