@@ -15,20 +15,20 @@ struct FinestKernel : StencilKernel<Scalar, Scalar, SumCount> {
   Scalar scale;
   Scalar inverse_scale = 1 / scale;
   Layout floats;
-  Index more_stride;
+  Layout scalars;
 
   // NOLINTNEXTLINE(google-explicit-constructor): a kernel's list of values starts with its operator
   FinestKernel(const ColumnStencil<Scalar>& a)
       : StencilKernel<Scalar, Scalar, SumCount>(a),
         scale(static_cast<Scalar>(a.centres().normalising_scale())),
         floats(Layout::of<float>(a.extents())),
-        more_stride(Layout::of<Scalar>(a.extents()).column_stride - floats.column_stride) {}
+        scalars(Layout::of<Scalar>(a.extents())) {}
 
   template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE Column column(Index number) const {
     return {
         this->columns.template at<Lanes>(number).template scaled_by<Scalar>(scale, inverse_scale),
-        more_stride == 0 ? 0 : columns_before(number) * more_stride};
+        scalars.column_stride == floats.column_stride ? 0 : shift(floats.column(number))};
   }
 
   /// The same pack in the solver's fields and its mask, but not their neighbours.
@@ -38,10 +38,8 @@ struct FinestKernel : StencilKernel<Scalar, Scalar, SumCount> {
     return site;
   }
 
-  /// In memory, with the ghosts.
-  [[nodiscard]] STENCILCG_INLINE Index columns_before(Index number) const {
-    const auto [i, j] = floats.column(number);
-    return (i + 1) * (floats.extents.width + 2) + j + 1;
+  [[nodiscard]] STENCILCG_INLINE Index shift(const ColumnIndex& column) const {
+    return scalars.offset(column.i, column.j, 0) - floats.offset(column.i, column.j, 0);
   }
 };
 

@@ -192,7 +192,7 @@ STENCILCG_INLINE Pack<Scalar, Lanes> load_repeated(const Scalar* from) {
 /// Lanes `First` to `First + Count - 1` of the sequence `low` followed by `high`.
 template <int First, int Count, class AnyPack>
 STENCILCG_INLINE auto slice(const AnyPack& low, const AnyPack& high) {
-  if constexpr (std::is_class_v<AnyPack>) {
+  if constexpr (std::is_class_v<Pack<LaneOf<AnyPack>, Count>>) {
     constexpr int lanes = lanes_of<AnyPack>;
     Pack<LaneOf<AnyPack>, Count> result;
     for (int lane = First; lane < First + Count; ++lane) {

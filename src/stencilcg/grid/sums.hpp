@@ -37,6 +37,13 @@ class Sums {
     }
   }
 
+  template <int OtherLanes>
+  STENCILCG_INLINE void add(const Sums<Count, OtherLanes>& other) {
+    for (int n = 0; n < Count; ++n) add(n, other.partial(n));
+  }
+
+  [[nodiscard]] STENCILCG_INLINE auto partial(int n) const { return partial_[n]; }
+
   [[nodiscard]] STENCILCG_INLINE Totals<Count> totals() const {
     Totals<Count> totals;
     for (int n = 0; n < Count; ++n) {

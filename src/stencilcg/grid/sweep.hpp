@@ -34,8 +34,8 @@
 // or sum. Where chained_sweep_in_place holds it is called only then, so the target may be a field
 // that it reads at its own site.
 //
-// A kernel may also have span<Cells>(Index number), which gives the Column for a full pack of very
-// short columns, lane by lane. A CPU then visits those in such packs.
+// A chained kernel has span<Cells>(Index number), and any other may. It gives the Column for a full
+// pack of very short columns, lane by lane. A CPU then visits those in such packs.
 //
 // Sums are added in an order fixed by the layout and the counts of threads and ranks, so results
 // repeat exactly.

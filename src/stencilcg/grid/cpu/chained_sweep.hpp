@@ -24,6 +24,11 @@ struct PrefetchingMeasureStage : MeasureStage<Kernel> {
     this->columns.template prefetch<Lanes>(number + columns_ahead);
     return Kernel::template column<Lanes>(number);
   }
+  template <int Cells>
+  [[nodiscard]] STENCILCG_INLINE auto span(Index number) const {
+    this->columns.template prefetch<Cells>(number + columns_ahead);
+    return Kernel::template span<Cells>(number);
+  }
 
   template <class Site, class Column, class Sums>
   STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {

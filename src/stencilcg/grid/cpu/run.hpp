@@ -29,7 +29,7 @@ template <int Lanes, class Kernel>
                                      const Kernel& original,
                                      Sums<Kernel::sum_count, Lanes>& total) {
   const Kernel kernel = original;
-  auto sums = total;
+  Sums<Kernel::sum_count, Lanes> sums;
   Site<typename Kernel::Real, Lanes> site(layout, i, j_begin, 0);
   const Index to_top = layout.extents.zdim - site.top_cells;
   const Index first = layout.column_number(i, 0);
@@ -52,7 +52,7 @@ template <int Lanes, class Kernel>
       kernel(site.at_ends(false, true), column, sums);
     }
   }
-  total = sums;
+  total.add(sums);
 }
 
 /// The same in full packs, each of which spans columns of `Cells` cells.
@@ -71,8 +71,7 @@ template <int Cells, class Kernel>
           kernel(site.at_ends(true, true), kernel.template span<Cells>(first + j), sums);
         }
       });
-  const auto totals = sums.totals();
-  for (int n = 0; n < Kernel::sum_count; ++n) total.add(n, Pack<double, Cells>{totals[n]});
+  total.add(sums);
 }
 
 /// Visits columns (i, j_begin) to (i, j_end - 1) in the widest packs that the kernel can take.
