@@ -72,6 +72,22 @@ TEST(Fixed, OnEveryShape) {
   }
 }
 
+// A CPU's packs span these columns. The symmetric operator has a compact table, and the other not.
+TEST(Fixed, OnRowsOfShortColumns) {
+  for (const Extents& grid : {Extents{9, 150, 1}, Extents{8, 77, 2}}) {
+    const Problem symmetric = with_fixed(random_definite(grid, 1), scattered);
+    Operator skewed = symmetric.a;
+    for (Slots& column : skewed.columns) column[west] /= 2;
+    const Problem general = with_fixed(skewed, scattered);
+    for (const Method& method : textbook_methods()) {
+      expect_solved(symmetric, {method});
+      for (const Problem* problem : {&symmetric, &general}) {
+        expect_solved(*problem, {.method = method, .algorithm = stencilcg::Method::bicgstab});
+      }
+    }
+  }
+}
+
 TEST(Fixed, WithEveryMethod) {
   const Problem problem = with_fixed(jump({9, 8, 7}, 8), ball(4, 2.5));
   for (const Method& method :

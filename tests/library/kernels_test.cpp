@@ -101,6 +101,12 @@ TEST(LargeProduct, IsRightInEachFormat) {
   }
 }
 
+TEST(LargeProduct, IsRightOnShortColumns) {
+  Sample<double> s{{1449, 1451, 2}};
+  s.a.apply(ExecutionSpace(), s.x, s.y);
+  EXPECT_TRUE(to_values(s.y) == product(s.host_a, s.host_x));
+}
+
 TYPED_TEST(Kernels, Residual) {
   this->for_each_sample([](Sample<TypeParam>& s) {
     const ExecutionSpace space;
