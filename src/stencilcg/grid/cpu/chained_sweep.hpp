@@ -38,11 +38,18 @@ struct PrefetchingMeasureStage : MeasureStage<Kernel> {
   }
 };
 
+/// A grid stays in the caches from one sweep to the next if it has at most so many cells in all,
+/// and for each core.
+inline constexpr Index max_cached_cells = 1 << 20;
+inline constexpr Index max_cached_block_cells = 1 << 18;
+
 /// Updates `block` and measures its `core`, which trails by one row and one column so that its
 /// neighbours are ready.
-template <int Lanes, bool Prefetch, class Kernel>
-auto update_block(const Layout& layout, const Patch& block, const Patch& core,
+template <int Lanes, class Kernel>
+auto update_block(const Layout& layout, const Patch& block, const Patch& core, Index whole_cells,
                   const Kernel& kernel) {
+  const bool cached = whole_cells <= max_cached_cells &&
+                      block.columns() * layout.extents.zdim <= max_cached_block_cells;
   const UpdateStage<Kernel> update{kernel};
   PrefetchingMeasureStage<Kernel> prefetching{{kernel}, 0, 0};
   const MeasureStage<Kernel>& plain = prefetching;
@@ -57,7 +64,7 @@ auto update_block(const Layout& layout, const Patch& block, const Patch& core,
     const Index j_begin = std::max(run.j_begin - 1, core.j.begin);
     const Index j_end = std::min(run.j_end - 1, core.j.end);
     // Fetching past the block would take lines from the thread that is writing them.
-    if (!Prefetch || run.next_i >= block.i.end) {
+    if (cached || run.next_i >= block.i.end) {
       return visit_run<Lanes>(layout, i, j_begin, j_end, plain, sums);
     }
     prefetching.cells_ahead =
@@ -121,7 +128,7 @@ void run_in_one_team(const ExecutionSpace& space, const char* label, const Layou
     const Patch core = block.core(Patch::whole(layout.extents));
     for_each_begun(state, count, kernels_of, [&](const auto& kernel) {
       claim_rim(layout, block, core, kernel.target);
-      auto totals = update_block<Lanes, false>(layout, block, core, kernel);
+      auto totals = update_block<Lanes>(layout, block, core, layout.extents.cells(), kernel);
       barrier.arrive_and_wait([] {});
       totals += measure_rim<Lanes>(layout, block, core, kernel);
       static_assert(sizeof totals <= sizeof(Partial));
@@ -135,9 +142,6 @@ void run_in_one_team(const ExecutionSpace& space, const char* label, const Layou
   });
 }
 
-/// A grid of at most so many cells stays in the caches from one sweep to the next.
-inline constexpr Index max_cached_cells = 1 << 20;
-
 /// Updates and measures `patch` with a kernel that has begun. Around it, the target is up to date.
 template <int Lanes, class State, class Kernel>
 auto update_and_measure(const ExecutionSpace& space, const char* label, const Layout& layout,
@@ -145,9 +149,7 @@ auto update_and_measure(const ExecutionSpace& space, const char* label, const La
                         const Kernel& kernel) {
   const Blocks blocks(space, patch, layout.extents.zdim);
   auto totals = blocks.reduce<Kernel::sum_count>(space, label, [&](const Patch& block) {
-    return whole_cells > max_cached_cells
-               ? update_block<Lanes, true>(layout, block, block.core(patch), kernel)
-               : update_block<Lanes, false>(layout, block, block.core(patch), kernel);
+    return update_block<Lanes>(layout, block, block.core(patch), whole_cells, kernel);
   });
   if (blocks.count() == 1) return totals;
   totals += blocks.reduce<Kernel::sum_count>(space, label, [&](const Patch& block) {
