@@ -48,6 +48,14 @@ TEST(Grid, BoxesNumberTheirCellsFarIntoAHugeGrid) {
   EXPECT_EQ(box.cell(box.cells() - 1), (Cell{far + 3, 2, far + 1}));
 }
 
+TEST(Grid, GivesColumnsWidePacksAndLittlePadding) {
+  for (Index zdim = 3; zdim <= 100; ++zdim) {
+    const Layout layout = Layout::of<float>({2, 2, zdim});
+    EXPECT_GE(layout.lanes, 4) << zdim;
+    EXPECT_LE(layout.column_stride, zdim == 5 ? 8 : 4 * zdim / 3) << zdim;
+  }
+}
+
 TEST(Grid, TestShapesReachEveryPackWidth) {
   std::set<int> widths;
   for (const Extents& grid : awkward_shapes()) widths.insert(Layout::of<float>(grid).lanes);

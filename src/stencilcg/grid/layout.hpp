@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <type_traits>
 
 #include "stencilcg/grid/extents.hpp"
@@ -23,15 +24,19 @@ struct Layout {
   Index column_stride = 1;
   Index row_stride = 3;
 
-  /// Takes the widest pack that lengthens a column by at most a third.
+  /// Takes the widest pack that lengthens a column by at most a third, or to a multiple of four.
+  /// Packs of two are less than half as fast, so only columns of two cells prefer them.
   template <class Scalar>
   static Layout of(const Extents& extents) {
+    const auto padded = [&](Index multiple) {
+      return divide_up(extents.zdim, multiple) * multiple;
+    };
+    const Index longest = std::max(4 * extents.zdim / 3, extents.zdim > 2 ? padded(4) : 0);
     int lanes = max_lanes<Scalar>;
-    while (3 * divide_up(extents.zdim, lanes) * lanes > 4 * extents.zdim) lanes /= 2;
+    while (padded(lanes) > longest) lanes /= 2;
     // A GPU is quicker on columns that start a 128-byte line. It never reads this further padding.
     constexpr int line = 128 / sizeof(Scalar);
-    const int alignment = on_gpu && extents.zdim >= Index{8} * line ? line : lanes;
-    const Index column_stride = divide_up(extents.zdim, alignment) * alignment;
+    const Index column_stride = padded(on_gpu && extents.zdim >= Index{8} * line ? line : lanes);
     return {extents, lanes, column_stride, (extents.width + 2) * column_stride};
   }
 
