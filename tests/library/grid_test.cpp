@@ -51,8 +51,8 @@ TEST(Grid, BoxesNumberTheirCellsFarIntoAHugeGrid) {
 TEST(Grid, GivesColumnsWidePacksAndLittlePadding) {
   for (Index zdim = 3; zdim <= 100; ++zdim) {
     const Layout layout = Layout::of<float>({2, 2, zdim});
-    EXPECT_GE(layout.lanes, 4) << zdim;
-    EXPECT_LE(layout.column_stride, zdim == 5 ? 8 : 4 * zdim / 3) << zdim;
+    EXPECT_GE(layout.lanes, on_gpu ? 2 : 4) << zdim;
+    EXPECT_LE(layout.column_stride, !on_gpu && zdim == 5 ? 8 : 4 * zdim / 3) << zdim;
   }
 }
 

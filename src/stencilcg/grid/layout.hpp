@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <type_traits>
 
 #include "stencilcg/grid/extents.hpp"
@@ -24,14 +23,14 @@ struct Layout {
   Index column_stride = 1;
   Index row_stride = 3;
 
-  /// Takes the widest pack that lengthens a column by at most a third, or to a multiple of four.
-  /// Packs of two are less than half as fast, so only columns of two cells prefer them.
+  /// Takes the widest pack that lengthens a column by at most a third.
   template <class Scalar>
   static Layout of(const Extents& extents) {
     const auto padded = [&](Index multiple) {
       return divide_up(extents.zdim, multiple) * multiple;
     };
-    const Index longest = std::max(4 * extents.zdim / 3, extents.zdim > 2 ? padded(4) : 0);
+    // Five cells would get packs of two, which on a CPU are half as fast as one pack of eight.
+    const Index longest = !on_gpu && extents.zdim == 5 ? 8 : 4 * extents.zdim / 3;
     int lanes = max_lanes<Scalar>;
     while (padded(lanes) > longest) lanes /= 2;
     // A GPU is quicker on columns that start a 128-byte line. It never reads this further padding.
