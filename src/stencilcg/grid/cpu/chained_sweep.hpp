@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "stencilcg/grid/cpu/prefetch.hpp"
 #include "stencilcg/grid/cpu/spin_barrier.hpp"
 #include "stencilcg/grid/cpu/sweep.hpp"
 #include "stencilcg/grid/stages.hpp"
@@ -12,65 +13,28 @@
 
 namespace stencilcg::detail {
 
-/// Measuring runs from cache, so on a large grid it keeps memory busy with the next update's
-/// inputs.
-template <class Kernel>
-struct PrefetchingMeasureStage : MeasureStage<Kernel> {
-  Index cells_ahead;
-  Index columns_ahead;
-
-  template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE auto column(Index number) const {
-    this->columns.template prefetch<Lanes>(number + columns_ahead);
-    return Kernel::template column<Lanes>(number);
-  }
-  template <int Cells>
-  [[nodiscard]] STENCILCG_INLINE auto span(Index number) const {
-    this->columns.template prefetch<Cells>(number + columns_ahead);
-    return Kernel::template span<Cells>(number);
-  }
-
-  template <class Site, class Column, class Sums>
-  STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
-    prefetch_pack(this->source + site.offset + cells_ahead + site.row_stride);
-    this->prefetch(site.offset + cells_ahead);
-    MeasureStage<Kernel>::operator()(site, column, sums);
-  }
-};
-
-/// A grid stays in the caches from one sweep to the next if it has at most so many cells in all,
-/// and for each core.
-inline constexpr Index max_cached_cells = 1 << 20;
-inline constexpr Index max_cached_block_cells = 1 << 18;
-
 /// Updates `block` and measures its `core`, which trails by one row and one column so that its
 /// neighbours are ready.
 template <int Lanes, class Kernel>
 auto update_block(const Layout& layout, const Patch& block, const Patch& core, Index whole_cells,
                   const Kernel& kernel) {
-  const bool cached = whole_cells <= max_cached_cells &&
-                      block.columns() * layout.extents.zdim <= max_cached_block_cells;
-  const UpdateStage<Kernel> update{kernel};
-  PrefetchingMeasureStage<Kernel> prefetching{{kernel}, 0, 0};
-  const MeasureStage<Kernel>& plain = prefetching;
+  const Prefetch wanted = prefetch_for(block.columns() * layout.extents.zdim, whole_cells);
+  Prefetching<UpdateStage<Kernel>> update{{kernel}};
+  Prefetching<MeasureStage<Kernel>> measure{{kernel}};
   Sums<Kernel::sum_count, Lanes> sums;
   const Patch both{{block.i.begin, block.i.end + 1}, {block.j.begin, block.j.end + 1}};
   for_each_run<typename Kernel::Real>(layout, both, [&](const Run& run) {
+    // Fetching past the block would take lines from the thread that is writing them.
+    const Prefetch prefetch = run.next_i < block.i.end ? wanted : Prefetch::never;
     if (run.i < block.i.end) {
-      visit_run<Lanes>(layout, run.i, run.j_begin, std::min(run.j_end, block.j.end), update, sums);
+      const Run updated{run.i, run.j_begin, std::min(run.j_end, block.j.end), run.next_i,
+                        run.next_j};
+      visit_and_prefetch<Lanes>(layout, updated, prefetch == Prefetch::always, update, sums);
     }
     if (run.i <= core.i.begin || run.i > core.i.end) return;
-    const Index i = run.i - 1;
-    const Index j_begin = std::max(run.j_begin - 1, core.j.begin);
-    const Index j_end = std::min(run.j_end - 1, core.j.end);
-    // Fetching past the block would take lines from the thread that is writing them.
-    if (cached || run.next_i >= block.i.end) {
-      return visit_run<Lanes>(layout, i, j_begin, j_end, plain, sums);
-    }
-    prefetching.cells_ahead =
-        layout.offset(run.next_i, run.next_j, 0) - layout.offset(i, j_begin, 0);
-    prefetching.columns_ahead = layout.column_number(run.next_i - i, run.next_j - j_begin);
-    visit_run<Lanes>(layout, i, j_begin, j_end, prefetching, sums);
+    const Run measured{run.i - 1, std::max(run.j_begin - 1, core.j.begin),
+                       std::min(run.j_end - 1, core.j.end), run.next_i, run.next_j};
+    visit_and_prefetch<Lanes>(layout, measured, prefetch != Prefetch::never, measure, sums);
   });
   return sums.totals();
 }
