@@ -15,6 +15,7 @@ namespace stencilcg::aggregation {
 template <class Matrix, int SumCount = 0>
 struct Relax : Matrix {
   using Real = float;
+  using GainsByPrefetch = void;
   static constexpr int sum_count = SumCount;
   const float *g, *u;
   float* to;

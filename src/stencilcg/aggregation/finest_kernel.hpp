@@ -8,6 +8,7 @@ namespace stencilcg::aggregation {
 /// floats, whose wider packs may give them longer columns, and sees `scale` times the operator.
 template <class Scalar, int SumCount>
 struct FinestKernel : StencilKernel<Scalar, Scalar, SumCount> {
+  using GainsByPrefetch = void;
   struct Column : ColumnCoefficients<Scalar> {
     Index shift;  ///< from the floats to the solver's fields
   };

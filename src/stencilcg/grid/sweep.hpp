@@ -37,6 +37,9 @@
 // A chained kernel has span<Cells>(Index number), and any other may. It gives the Column for a full
 // pack of very short columns, lane by lane. A CPU then visits those in such packs.
 //
+// A plain kernel that declares the type GainsByPrefetch gets sites that prefetch, where one or two
+// CPU threads sweep a large part. That slows some kernels, so time it first.
+//
 // Sums are added in an order fixed by the layout and the counts of threads and ranks, so results
 // repeat exactly.
 

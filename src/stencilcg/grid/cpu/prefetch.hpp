@@ -1,10 +1,10 @@
 #pragma once
 
-// When and how a chained sweep on a CPU asks for the inputs of its next run.
+// When and how a sweep on a CPU asks for the memory that it will touch next.
 
 #include <cstdint>
 
-#include "stencilcg/grid/cpu/sweep.hpp"
+#include "stencilcg/grid/cpu/run.hpp"
 
 namespace stencilcg::detail {
 
@@ -13,8 +13,8 @@ namespace stencilcg::detail {
 inline constexpr Index max_cached_cells = 1 << 20;
 inline constexpr Index max_cached_block_cells = 1 << 18;
 
-/// Measuring runs from cache, so it has memory to spare. Updating has too where one or two cores
-/// share the grid, because so few cannot keep memory busy.
+/// A chained sweep measures from cache, which leaves memory idle. One or two cores cannot keep it
+/// busy at any stage unless they prefetch.
 enum class Prefetch : std::uint8_t { never, while_measuring, always };
 
 inline Prefetch prefetch_for(Index block_cells, Index whole_cells) {
@@ -24,7 +24,40 @@ inline Prefetch prefetch_for(Index block_cells, Index whole_cells) {
   return block_cells > max_cached_block_cells ? Prefetch::while_measuring : Prefetch::never;
 }
 
-/// A stage that also asks for what a later update will read.
+/// A site whose every access also asks for the same field a little further along the row.
+template <class Site>
+struct PrefetchingSite : Site {
+  static constexpr Index cells_ahead = 512;
+
+  template <class Scalar>
+  STENCILCG_INLINE auto load(const Scalar* field) const {
+    prefetch_pack(field + this->offset + cells_ahead);
+    return Site::load(field);
+  }
+
+  template <class Scalar>
+  STENCILCG_INLINE void store(Scalar* field, const typename Site::Values& values) const {
+    prefetch_pack<true>(field + this->offset + cells_ahead);
+    Site::store(field, values);
+  }
+
+  /// Of the neighbours, only those in the next row are new to the cache.
+  template <class Scalar>
+  STENCILCG_INLINE auto around(const Scalar* field) const {
+    prefetch_pack(field + this->offset + this->row_stride + cells_ahead);
+    return Site::around(field);
+  }
+};
+
+template <class Kernel>
+struct WithPrefetchingSites : Kernel {
+  template <class Site, class Column, class Sums>
+  STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
+    Kernel::operator()(PrefetchingSite<Site>{site}, column, sums);
+  }
+};
+
+/// A chained sweep's stage that also asks for what a later update will read.
 template <class Stage>
 struct Prefetching : Stage {
   Index cells_ahead = 0;

@@ -9,6 +9,12 @@
 
 namespace stencilcg::detail {
 
+/// Columns (i, j_begin) to (i, j_end - 1), and the first column of the run that follows them.
+struct Run {
+  Index i, j_begin, j_end;
+  Index next_i, next_j;
+};
+
 /// Columns of up to so many cells are too short for SIMD, unless a pack spans several.
 inline constexpr int max_spanned_zdim = 2;
 

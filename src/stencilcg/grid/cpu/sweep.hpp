@@ -6,15 +6,10 @@
 #include <span>
 
 #include "stencilcg/grid/cpu/blocks.hpp"
+#include "stencilcg/grid/cpu/prefetch.hpp"
 #include "stencilcg/grid/cpu/run.hpp"
 
 namespace stencilcg::detail {
-
-/// Columns (i, j_begin) to (i, j_end - 1), and the first column of the run that follows them.
-struct Run {
-  Index i, j_begin, j_end;
-  Index next_i, next_j;
-};
 
 /// Calls `function(run)` for runs that cover `block`, strip by strip. A strip is narrow enough that
 /// the rows a stencil comes back to are still in a core's own cache.
@@ -43,14 +38,27 @@ void for_each_run(const Layout& layout, const Patch& block, const Function& func
 }
 
 template <int Lanes, class Kernel>
+auto visit_patch(const Layout& layout, const Patch& patch, const Kernel& kernel) {
+  Sums<Kernel::sum_count, Lanes> sums;
+  for_each_run<typename Kernel::Real>(layout, patch, [&](const Run& run) {
+    visit_run<Lanes>(layout, run.i, run.j_begin, run.j_end, kernel, sums);
+  });
+  return sums.totals();
+}
+
+template <int Lanes, class Kernel>
 auto run_sweep(const ExecutionSpace& space, const char* label, const Layout& layout,
                std::span<const Patch> patches, const Kernel& kernel) {
   const auto visit_block = [&](const Patch& block) {
-    Sums<Kernel::sum_count, Lanes> sums;
-    for_each_run<typename Kernel::Real>(layout, block, [&](const Run& run) {
-      visit_run<Lanes>(layout, run.i, run.j_begin, run.j_end, kernel, sums);
-    });
-    return sums.totals();
+    // Narrow packs would ask for each cache line many times.
+    constexpr bool full_packs = Lanes == max_lanes<typename Kernel::Real>;
+    if constexpr (full_packs && requires { typename Kernel::GainsByPrefetch; }) {
+      const Index cells = block.columns() * layout.extents.zdim;
+      if (prefetch_for(cells, layout.extents.cells()) == Prefetch::always) {
+        return visit_patch<Lanes>(layout, block, WithPrefetchingSites<Kernel>{kernel});
+      }
+    }
+    return visit_patch<Lanes>(layout, block, kernel);
   };
   Totals<Kernel::sum_count> totals;
   for (const Patch& patch : patches) {
