@@ -9,6 +9,7 @@
 namespace stencilcg {
 
 STENCILCG_INLINE constexpr Index divide_up(Index a, Index b) { return (a + b - 1) / b; }
+STENCILCG_INLINE constexpr Index round_up(Index a, Index b) { return divide_up(a, b) * b; }
 
 /// Columns are numbered row by row. The spare number after each row lets a table of coefficients
 /// keep the last east coupling there.
@@ -26,16 +27,14 @@ struct Layout {
   /// Takes the widest pack that lengthens a column by at most a third.
   template <class Scalar>
   static Layout of(const Extents& extents) {
-    const auto padded = [&](Index multiple) {
-      return divide_up(extents.zdim, multiple) * multiple;
-    };
     // Five cells would get packs of two, which on a CPU are half as fast as one pack of eight.
     const Index longest = !on_gpu && extents.zdim == 5 ? 8 : 4 * extents.zdim / 3;
     int lanes = max_lanes<Scalar>;
-    while (padded(lanes) > longest) lanes /= 2;
+    while (round_up(extents.zdim, lanes) > longest) lanes /= 2;
     // A GPU is quicker on columns that start a 128-byte line. It never reads this further padding.
     constexpr int line = 128 / sizeof(Scalar);
-    const Index column_stride = padded(on_gpu && extents.zdim >= Index{8} * line ? line : lanes);
+    const int alignment = on_gpu && extents.zdim >= Index{8} * line ? line : lanes;
+    const Index column_stride = round_up(extents.zdim, alignment);
     return {extents, lanes, column_stride, (extents.width + 2) * column_stride};
   }
 

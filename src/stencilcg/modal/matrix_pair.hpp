@@ -30,7 +30,7 @@ struct MatrixPair {
   static MatrixPair of(Index length, int width, int depth_step) {
     const Index half = (length + 1) / 2;
     return {nullptr, width, static_cast<int>(divide_up(half, width)),
-            static_cast<int>(divide_up(half, depth_step) * depth_step)};
+            static_cast<int>(round_up(half, depth_step))};
   }
 
   [[nodiscard]] STENCILCG_INLINE Index offset(int part, int panel, int row) const {

@@ -86,7 +86,7 @@ struct Planes {
   /// The values that `groups` planes take, in whole cache lines.
   [[nodiscard]] Index size(Index groups) const {
     constexpr Index line = 128 / sizeof(Scalar);
-    return divide_up(groups * plane_stride(), line) * line;
+    return round_up(groups * plane_stride(), line);
   }
   /// The same for all modes of a grid.
   static Index size_of_all(const Extents& grid) {

@@ -20,7 +20,7 @@ struct Slices {
   /// The entries of whole slices for a rank's cells.
   static Index entries(const Extents& extents) {
     require_indexable("an ELL matrix", Layout::of<Scalar>(extents).size(), "cells and ghosts");
-    return divide_up(extents.cells(), height) * height * full_row;
+    return round_up(extents.cells(), height) * full_row;
   }
 };
 

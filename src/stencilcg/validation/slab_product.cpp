@@ -24,7 +24,7 @@ Extents slab_shape(const ExecutionSpace& space, const Extents& part) {
     longest = divide_up(longest, 2);
   }
   const Index run = run_length(slab.zdim);
-  slab.zdim = divide_up(slab.zdim, run) * run;
+  slab.zdim = round_up(slab.zdim, run);
   return slab;
 }
 

@@ -19,8 +19,8 @@ template <int Lanes, class Kernel>
 auto update_block(const Layout& layout, const Patch& block, const Patch& core, Index whole_cells,
                   const Kernel& kernel) {
   const Prefetch wanted = prefetch_for(block.columns() * layout.extents.zdim, whole_cells);
-  Prefetching<UpdateStage<Kernel>> update{{kernel}};
-  Prefetching<MeasureStage<Kernel>> measure{{kernel}};
+  PrefetchingStage<UpdateStage<Kernel>> update{{kernel}};
+  PrefetchingStage<MeasureStage<Kernel>> measure{{kernel}};
   Sums<Kernel::sum_count, Lanes> sums;
   const Patch both{{block.i.begin, block.i.end + 1}, {block.j.begin, block.j.end + 1}};
   for_each_run<typename Kernel::Real>(layout, both, [&](const Run& run) {

@@ -59,7 +59,7 @@ struct WithPrefetchingSites : Kernel {
 
 /// A chained sweep's stage that also asks for what a later update will read.
 template <class Stage>
-struct Prefetching : Stage {
+struct PrefetchingStage : Stage {
   Index cells_ahead = 0;
   Index columns_ahead = 0;
 
@@ -85,7 +85,7 @@ struct Prefetching : Stage {
 /// Visits `run`, and if `prefetch` is set asks meanwhile for the run that follows it.
 template <int Lanes, class Stage>
 void visit_and_prefetch(const Layout& layout, const Run& run, bool prefetch,
-                        Prefetching<Stage>& stage, Sums<Stage::sum_count, Lanes>& sums) {
+                        PrefetchingStage<Stage>& stage, Sums<Stage::sum_count, Lanes>& sums) {
   if (!prefetch) return visit_run<Lanes, Stage>(layout, run.i, run.j_begin, run.j_end, stage, sums);
   stage.cells_ahead =
       layout.offset(run.next_i, run.next_j, 0) - layout.offset(run.i, run.j_begin, 0);

@@ -90,7 +90,7 @@ void visit_run(const Layout& layout, Index i, Index j_begin, Index j_end, const 
     if (layout.extents.zdim == Lanes && j_end - j_begin >= 2 * spanned) {
       // Stores and the mask of fixed cells need aligned packs.
       const Index place = layout.offset(i, j_begin, 0) / Lanes;
-      const Index first = j_begin + divide_up(place, spanned) * spanned - place;
+      const Index first = j_begin + round_up(place, spanned) - place;
       const Index end = j_end - (j_end - first) % spanned;
       visit_columns<Lanes>(layout, i, j_begin, first, kernel, sums);
       visit_spans<Lanes>(layout, i, first, end, kernel, sums);

@@ -56,7 +56,7 @@ struct Tiling {
     }
     if (best.rows > 1) {
       // Narrower tiles fill what is left of the last wave.
-      const Index room = divide_up(best.count(), resident_teams) * resident_teams;
+      const Index room = round_up(best.count(), resident_teams);
       best.columns = static_cast<int>(divide_up(grid.width, room / best.along_i / best.along_k));
       best.along_j = static_cast<int>(divide_up(grid.width, best.columns));
     }
