@@ -15,7 +15,7 @@ class Blocks : public Partition {
       : Partition(
             patch,
             std::clamp<Index>(patch.columns() * zdim / min_block_cells, 1, space.concurrency()),
-            row_cut_cost) {}
+            1 + row_cut_cells / zdim) {}
 
   /// Adds up the Totals that `function` returns for each block.
   template <int Count, class Function>
@@ -37,8 +37,8 @@ class Blocks : public Partition {
   /// Below this, waking a thread costs more than it saves.
   static constexpr Index min_block_cells = 2048;
   /// At the end of its part of a row, a core's prefetcher takes lines that the next core is
-  /// writing.
-  static constexpr Index row_cut_cost = 3;
+  /// writing. That costs as much as sweeping so many cells.
+  static constexpr Index row_cut_cells = 1024;
 };
 
 }  // namespace stencilcg::detail
