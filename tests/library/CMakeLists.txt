@@ -10,9 +10,14 @@ gtest_discover_tests(library_tests TEST_PREFIX library. NO_PRETTY_VALUES DISCOVE
 # Each count puts the seams between the threads' blocks elsewhere. It may exceed the cores, which
 # makes the many solves of ValidSolve slow, on grids too small to have seams.
 if(STENCILCG_KOKKOS_BACKEND STREQUAL "OPENMP")
-  foreach(threads 1 3 7)
+  foreach(threads 1 3 7 70)
+    set(filter -ValidSolve.*)
+    if(threads GREATER 64)
+      # More threads than one team holds sweep in another way.
+      set(filter FusedCg.*)
+    endif()
     add_test(NAME library.threads_${threads}
-             COMMAND library_tests --gtest_brief=1 --gtest_filter=-ValidSolve.*)
+             COMMAND library_tests --gtest_brief=1 --gtest_filter=${filter})
     set_tests_properties(
       library.threads_${threads}
       PROPERTIES ENVIRONMENT "OMP_NUM_THREADS=${threads};OMP_PROC_BIND=false;OMP_WAIT_POLICY=passive")

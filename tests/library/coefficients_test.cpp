@@ -27,21 +27,23 @@ double expect_kept(const Operator& given) {
 }
 
 TEST(Coefficients, OfAFlatSymmetricOperatorAreStoredOnce) {
-  for (const Extents& grid : {Extents{21, 4, 1}, Extents{21, 1, max_compact_zdim}}) {
-    EXPECT_DOUBLE_EQ(expect_kept(random_definite(grid, 1)), 4) << grid;
-  }
-  for (const Extents& grid : {Extents{1, 9, 1}, Extents{15, 4, max_compact_zdim + 1}}) {
-    EXPECT_DOUBLE_EQ(expect_kept(random_definite(grid, 1)), 7) << grid;
-  }
+  EXPECT_DOUBLE_EQ(expect_kept(random_definite({21, 4, 1}, 1)), 3);
+  EXPECT_DOUBLE_EQ(expect_kept(random_definite({21, 1, max_spanned_zdim}, 1)),
+                   max_spanned_zdim == 1 ? 3 : 4);
+  // A compact table would be the larger for a single row.
+  EXPECT_DOUBLE_EQ(expect_kept(random_definite({1, 9, 1}, 1)), 5);
+  EXPECT_DOUBLE_EQ(expect_kept(random_definite({15, 4, max_spanned_zdim + 1}, 1)), 7);
 }
 
-// Kernels with wider packs take every table for a full one.
-TEST(Coefficients, AreCompactOnlyWherePacksAreNarrow) {
-  for (Index zdim = 1; zdim <= max_compact_zdim; ++zdim) {
-    EXPECT_LE(Layout::of<float>({3, 3, zdim}).lanes, max_compact_zdim);
-    EXPECT_LE(Layout::of<double>({3, 3, zdim}).lanes, max_compact_zdim);
-    EXPECT_EQ(modal::Modes::of<float>(zdim).group_size, 1);
-    EXPECT_EQ(modal::Modes::of<double>(zdim).group_size, 1);
+// Kernels tell the form of the table from the lanes of their packs.
+TEST(Coefficients, AreInArraysJustWherePacksHaveOneLane) {
+  for (Index zdim = 1; zdim <= 20; ++zdim) {
+    const bool arrays = CoefficientTable<float>::general_form(zdim) == TableForm::arrays;
+    EXPECT_EQ(Layout::of<float>({3, 3, zdim}).lanes == 1, arrays) << zdim;
+    EXPECT_EQ(Layout::of<double>({3, 3, zdim}).lanes == 1, arrays) << zdim;
+    if (!arrays) continue;
+    EXPECT_EQ(modal::Modes::of<float>(zdim).group_size, 1) << zdim;
+    EXPECT_EQ(modal::Modes::of<double>(zdim).group_size, 1) << zdim;
   }
 }
 

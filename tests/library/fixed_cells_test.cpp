@@ -74,7 +74,7 @@ TEST(Fixed, OnEveryShape) {
 
 // A CPU's packs span these columns. The symmetric operator has a compact table, and the other not.
 TEST(Fixed, OnRowsOfShortColumns) {
-  for (const Extents& grid : {Extents{9, 150, 1}, Extents{8, 77, 2}}) {
+  for (const Extents& grid : {Extents{9, 150, 1}, {8, 77, 2}, {7, 31, 3}, {6, 21, 4}, {5, 23, 5}}) {
     const Problem symmetric = with_fixed(random_definite(grid, 1), scattered);
     Operator skewed = symmetric.a;
     for (Slots& column : skewed.columns) column[west] /= 2;

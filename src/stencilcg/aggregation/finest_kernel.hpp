@@ -9,7 +9,8 @@ namespace stencilcg::aggregation {
 template <class Scalar, int SumCount>
 struct FinestKernel : StencilKernel<Scalar, Scalar, SumCount> {
   using GainsByPrefetch = void;
-  struct Column : ColumnCoefficients<Scalar> {
+  template <class Coefficients>
+  struct Shifted : Coefficients {
     Index shift;  ///< from the floats to the solver's fields
   };
 
@@ -25,15 +26,20 @@ struct FinestKernel : StencilKernel<Scalar, Scalar, SumCount> {
         floats(Layout::of<float>(a.extents())),
         scalars(Layout::of<Scalar>(a.extents())) {}
 
-  template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE Column column(Index number) const {
-    return {
-        this->columns.template at<Lanes>(number).template scaled_by<Scalar>(scale, inverse_scale),
-        scalars.column_stride == floats.column_stride ? 0 : shift(floats.column(number))};
+  template <int Lanes, class Place>
+  [[nodiscard]] STENCILCG_INLINE auto column(const Place& place) const {
+    const auto own = this->columns.template at<Lanes>(place, scale, inverse_scale);
+    Shifted<std::remove_const_t<decltype(own)>> shifted{own, 0};
+    // Spanned columns have the same length in both.
+    if constexpr (std::is_integral_v<Place>) {
+      if (scalars.column_stride != floats.column_stride)
+        shifted.shift = shift(floats.column(place));
+    }
+    return shifted;
   }
 
   /// The same pack in the solver's fields and its mask, but not their neighbours.
-  template <class Site>
+  template <class Site, class Column>
   STENCILCG_INLINE static Site in_solver(Site site, const Column& column) {
     site.offset += column.shift;
     return site;

@@ -9,19 +9,18 @@ namespace stencilcg::aggregation {
 /// `scale` times the column stencil, in single precision.
 template <class Scalar>
 struct FineMatrix {
-  using Column = ColumnCoefficients<float>;
   static constexpr float least_smoothed = 0.4F;
   CoefficientTable<Scalar> columns;
   FixedMask fixed;
   Scalar scale;
   Scalar inverse_scale = 1 / scale;
 
-  template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE Column column(Index number) const {
-    return columns.template at<Lanes>(number).template scaled_by<float>(scale, inverse_scale);
+  template <int Lanes, class Place>
+  [[nodiscard]] STENCILCG_INLINE auto column(const Place& place) const {
+    return columns.template at<Lanes, float>(place, scale, inverse_scale);
   }
-  template <class Site>
-  STENCILCG_INLINE const Stencil<float>& stencil(const Site& /*site*/, const Column& own) const {
+  template <class Site, class Column>
+  STENCILCG_INLINE const auto& stencil(const Site& /*site*/, const Column& own) const {
     return own.stencil;
   }
   /// `x` with zero where nothing is free.
@@ -30,7 +29,7 @@ struct FineMatrix {
     return drop_lanes(site.clip(x), fixed.bits(site.offset));
   }
   /// The same, divided by the diagonal.
-  template <class Site, class Values>
+  template <class Site, class Column, class Values>
   STENCILCG_INLINE Values over_diagonal(const Site& site, const Column& own,
                                         const Values& x) const {
     return only_free(site, own.inverse_centre * x);
@@ -48,8 +47,8 @@ struct CoarseMatrix {
             level.inverse_diagonal.data()};
   }
 
-  template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE static Column column(Index /*number*/) {
+  template <int Lanes, class Place>
+  [[nodiscard]] STENCILCG_INLINE static Column column(const Place& /*place*/) {
     return {};
   }
   template <class Site>

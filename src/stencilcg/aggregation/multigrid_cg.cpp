@@ -10,10 +10,15 @@ namespace stencilcg::aggregation {
 namespace {
 
 /// A column's coefficients, and a factor that earlier sweeps have left on the back end.
-template <class Scalar>
-struct WithFactor : FinestKernel<Scalar, 1>::Column {
+template <class Column, class Scalar>
+struct WithFactor : Column {
   Scalar factor;
 };
+
+template <class Scalar, class Column>
+STENCILCG_INLINE WithFactor<Column, Scalar> with_factor(const Column& column, double factor) {
+  return {column, static_cast<Scalar>(factor)};
+}
 
 /// new p = u + beta p, and its p.Ap
 template <class Scalar>
@@ -24,10 +29,10 @@ struct Redirect : FinestKernel<Scalar, 1> {
   const float* p;
   float* new_p;
 
-  template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE WithFactor<Scalar> column(Index number) const {
-    return {FinestKernel<Scalar, 1>::template column<Lanes>(number),
-            static_cast<Scalar>(previous_rho == nullptr ? 0 : (*rho)[0] / (*previous_rho)[0])};
+  template <int Lanes, class Place>
+  [[nodiscard]] STENCILCG_INLINE auto column(const Place& place) const {
+    return with_factor<Scalar>(FinestKernel<Scalar, 1>::template column<Lanes>(place),
+                               previous_rho == nullptr ? 0 : (*rho)[0] / (*previous_rho)[0]);
   }
 
   template <class Site, class Column, class Sums>
@@ -56,12 +61,11 @@ struct Descend : FinestKernel<Scalar, 1> {
   Scalar* r;
   float* g;
 
-  template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE WithFactor<Scalar> column(Index number) const {
+  template <int Lanes, class Place>
+  [[nodiscard]] STENCILCG_INLINE auto column(const Place& place) const {
     const double curvature = (*p_w)[0];
-    return {
-        FinestKernel<Scalar, 1>::template column<Lanes>(number),
-        static_cast<Scalar>(curvature > 0 && curvature < HUGE_VAL ? (*rho)[0] / curvature : NAN)};
+    return with_factor<Scalar>(FinestKernel<Scalar, 1>::template column<Lanes>(place),
+                               curvature > 0 && curvature < HUGE_VAL ? (*rho)[0] / curvature : NAN);
   }
 
   template <class Site, class Column, class Sums>

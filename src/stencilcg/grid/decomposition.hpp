@@ -41,12 +41,7 @@ class Decomposition {
 
   /// The other columns, counted likewise, in four strips that may be empty.
   [[nodiscard]] std::array<Patch, 4> rim() const {
-    const auto [rows, columns] = Patch::whole(local());
-    const auto [i, j] = interior();
-    return {{{{0, i.begin}, columns},
-             {{i.end, rows.end}, columns},
-             {i, {0, j.begin}},
-             {i, {j.end, columns.end}}}};
+    return Patch::whole(local()).without(interior());
   }
 
  private:

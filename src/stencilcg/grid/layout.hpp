@@ -15,22 +15,28 @@ STENCILCG_INLINE constexpr Index round_up(Index a, Index b) { return divide_up(a
 /// keep the last east coupling there.
 STENCILCG_INLINE constexpr Index column_pitch(Index width) { return width + 1; }
 
+/// Longer columns are faster with padding, as are all but the shortest where packs are narrow.
+inline constexpr int max_spanned_zdim = max_lanes<double> > 2 ? 5 : 1;
+
+/// Whether columns are left unpadded, in both precisions, so that a CPU's packs span several.
+constexpr bool is_spanned(Index zdim) {
+  return zdim <= max_spanned_zdim && zdim != max_lanes<double>;
+}
+
 /// Where a field's cells lie in memory. k is contiguous, each column is padded to whole packs, and
 /// a ring of ghost columns surrounds the grid. Padding holds zero, and so do the ghosts outside
 /// the whole grid; the others hold what the last exchange brought from other ranks.
 struct Layout {
   Extents extents;
-  int lanes = 1;
+  int lanes = 1;  ///< of a column's packs; 1 only if it is spanned
   Index column_stride = 1;
   Index row_stride = 3;
 
   /// Takes the widest pack that lengthens a column by at most a third.
   template <class Scalar>
   static Layout of(const Extents& extents) {
-    // Five cells would get packs of two, which on a CPU are half as fast as one pack of eight.
-    const Index longest = !on_gpu && extents.zdim == 5 ? 8 : 4 * extents.zdim / 3;
-    int lanes = max_lanes<Scalar>;
-    while (round_up(extents.zdim, lanes) > longest) lanes /= 2;
+    int lanes = is_spanned(extents.zdim) ? 1 : max_lanes<Scalar>;
+    while (3 * round_up(extents.zdim, lanes) > 4 * extents.zdim) lanes /= 2;
     // A GPU is quicker on columns that start a 128-byte line. It never reads this further padding.
     constexpr int line = 128 / sizeof(Scalar);
     const int alignment = on_gpu && extents.zdim >= Index{8} * line ? line : lanes;

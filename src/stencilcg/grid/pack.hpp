@@ -119,11 +119,17 @@ STENCILCG_INLINE void store_pack(LaneOf<AnyPack>* to, const AnyPack& pack) {
   *reinterpret_cast<AnyPack*>(to) = pack;
 }
 
-/// Asks a CPU to bring the pack at `address`, which need not be valid, into its second-level cache;
-/// or, to write it, away from all other cores.
-template <bool ToWrite = false>
+/// How far a prefetch brings a cache line.
+enum class Fetch : std::uint8_t {
+  next,     ///< into the first-level cache
+  soon,     ///< into the second
+  to_write  ///< away from all other cores
+};
+
+/// Asks a CPU for the pack at `address`, which need not be valid.
+template <Fetch How = Fetch::next>
 inline void prefetch_pack(const void* address) {
-  __builtin_prefetch(address, ToWrite ? 1 : 0, 2);
+  __builtin_prefetch(address, How == Fetch::to_write ? 1 : 0, How == Fetch::soon ? 2 : 3);
   // Without this effect, GCC drops every call of a function that only prefetches.
   asm volatile("");
 }

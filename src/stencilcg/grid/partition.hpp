@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <vector>
 
 #include "stencilcg/grid/patch.hpp"
 
@@ -29,6 +30,15 @@ class Partition {
     if (number >= count()) return {};
     return {piece(patch_.i, number / along_j_, along_i_),
             piece(patch_.j, number % along_j_, along_j_)};
+  }
+
+  /// The numbers of the parts that have columns in `patch`.
+  [[nodiscard]] std::vector<Index> touching(const Patch& patch) const {
+    std::vector<Index> numbers;
+    for (Index number = 0; number < count(); ++number) {
+      if (!((*this)[number] & patch).empty()) numbers.push_back(number);
+    }
+    return numbers;
   }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include "stencilcg/grid/extents.hpp"
 
@@ -51,6 +52,13 @@ struct Patch {
       return Interval{begin, std::max(begin, own.end - (own.end < all.end ? 1 : 0))};
     };
     return {shrunk(i, around.i), shrunk(j, around.j)};
+  }
+  /// The four sides around `inner`, some of which may be empty.
+  [[nodiscard]] std::array<Patch, 4> without(const Patch& inner) const {
+    return {{{{i.begin, inner.i.begin}, j},
+             {{inner.i.end, i.end}, j},
+             {inner.i, {j.begin, inner.j.begin}},
+             {inner.i, {inner.j.end, j.end}}}};
   }
   [[nodiscard]] Patch operator&(const Patch& other) const { return {i & other.i, j & other.j}; }
   bool operator==(const Patch&) const = default;

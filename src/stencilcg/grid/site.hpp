@@ -20,6 +20,7 @@ struct Star {
 template <class Real, int Lanes>
 struct Site {
   using Values = Pack<Real, Lanes>;
+  static constexpr bool whole = true;  ///< it may store all its lanes
 
   Index offset;
   Index row_stride;

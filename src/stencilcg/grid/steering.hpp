@@ -55,7 +55,7 @@ class Steering {
   }
 
   bool on_host_;
-  alignas(64) State state_;  ///< on cache lines of its own, as every thread reads its neighbours
+  State state_;
   Kokkos::View<Handover<State>*, MemorySpace> handovers_;
 };
 

@@ -5,7 +5,7 @@
 //   struct Kernel {
 //     using Real = ...;                    // the type that it computes in
 //     static constexpr int sum_count = ...;
-//     Column column<Lanes>(Index number);  // what it needs of a Layout::column_number
+//     auto column<Lanes>(place);           // what it needs of a Layout::column_number
 //     void operator()(const Site&, const Column&, Sums&) const;
 //   };
 //
@@ -34,11 +34,12 @@
 // or sum. Where chained_sweep_in_place holds it is called only then, so the target may be a field
 // that it reads at its own site.
 //
-// A chained kernel has span<Cells>(Index number), and any other may. It gives the Column for a full
-// pack of very short columns, lane by lane. A CPU then visits those in such packs.
+// A CPU visits short columns in Spans, each of which is both the site and the argument of column().
+// That then returns packs in place of numbers. A kernel whose column() takes only a number gets
+// those columns cell by cell, and cannot sum.
 //
-// A plain kernel that declares the type GainsByPrefetch gets sites that prefetch, where one or two
-// CPU threads sweep a large part. That slows some kernels, so time it first.
+// A plain kernel that declares the type GainsByPrefetch gets sites that prefetch, where a CPU
+// sweeps more than its caches hold. That slows some kernels, so time it first.
 //
 // Sums are added in an order fixed by the layout and the counts of threads and ranks, so results
 // repeat exactly.
@@ -64,8 +65,8 @@ struct PointwiseKernel {
   using Real = RealType;
   struct Column {};
   static constexpr int sum_count = SumCount;
-  template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE Column column(Index /*number*/) const {
+  template <int Lanes, class Place>
+  [[nodiscard]] STENCILCG_INLINE Column column(const Place& /*place*/) const {
     return {};
   }
 };

@@ -68,7 +68,7 @@ struct ToModes : FoldedColumns<Scalar, Aligned> {
 
   void prefetch(const Line& at, int n, int /*lanes*/) const {
     for (int part = 0; part < 2; ++part) {
-      if (this->has_mode(part, n)) prefetch_pack(this->mode(at, part, n));
+      if (this->has_mode(part, n)) prefetch_pack<Fetch::soon>(this->mode(at, part, n));
     }
   }
 
@@ -105,8 +105,8 @@ struct FromModes : FoldedColumns<Scalar, Aligned> {
   }
 
   void prefetch(const Line& at, int k, int lanes) const {
-    prefetch_pack(field + at.field + k);
-    prefetch_pack(field + at.field + this->zdim() - lanes - k);
+    prefetch_pack<Fetch::soon>(field + at.field + k);
+    prefetch_pack<Fetch::soon>(field + at.field + this->zdim() - lanes - k);
   }
 
   template <int Lanes>

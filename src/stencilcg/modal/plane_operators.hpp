@@ -23,7 +23,7 @@ struct FineOperator {
 
   template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> diagonal(const Point& p) const {
-    const Stencil<Scalar> c = columns.template at<Lanes>(columns.number(p.i, p.j)).stencil;
+    const Stencil<Scalar> c = columns.template of<Lanes == 1>(p.i, p.j).stencil;
     return c.centre + (c.bottom + c.top) * load_pack<Lanes>(cosine.at(p));
   }
 
@@ -31,7 +31,7 @@ struct FineOperator {
   template <int Lanes>
   [[nodiscard]] STENCILCG_INLINE Pack<Scalar, Lanes> neighbours(const Point& p,
                                                                 const Planes<Scalar>& u) const {
-    const Stencil<Scalar> c = columns.template at<Lanes>(columns.number(p.i, p.j)).stencil;
+    const Stencil<Scalar> c = columns.template of<Lanes == 1>(p.i, p.j).stencil;
     const Scalar* const at = u.at(p);
     return (c.west * load_pack<Lanes>(at - u.group_size) +
             c.east * load_pack<Lanes>(at + u.group_size)) +

@@ -1,72 +1,70 @@
 #pragma once
 
-// How the columns' coefficients lie in memory. A full table has eight words for each column. Where
-// columns are very short those outweigh the fields, so an exactly symmetric operator may have a
-// compact table, in which a column's east and south are its neighbours' west and north. It has an
-// array for each coefficient, so that one load serves a pack that spans columns.
+// How the columns' coefficients lie in memory.
+
+#include <algorithm>
+#include <cstdint>
 
 #include "stencilcg/grid/patch.hpp"
 #include "stencilcg/operators/stencil.hpp"
 
 namespace stencilcg {
 
-/// What kernels read of a column: eight words, aligned for wide loads.
-template <class Scalar>
-struct alignas(16) ColumnCoefficients {
-  Stencil<Scalar> stencil;
-  Scalar inverse_centre;
-
-  /// Those of `factor` times the operator, as `To`.
-  template <class To>
-  [[nodiscard]] STENCILCG_INLINE ColumnCoefficients<To> scaled_by(Scalar factor,
-                                                                  Scalar inverse) const {
-    return {stencil_cast<To>(scaled(factor, stencil)), static_cast<To>(inverse * inverse_centre)};
-  }
-};
-
-/// The same for a pack that spans several columns, lane by lane.
-template <class Values>
-struct SpanCoefficients {
-  Stencil<Values> stencil;
-  Values inverse_centre;
+/// What kernels read of a column: eight words, aligned for wide loads. For a span they are packs.
+template <class Value>
+struct alignas(std::max<std::size_t>(16, sizeof(Value))) ColumnCoefficients {
+  Stencil<Value> stencil;
+  Value inverse_centre;
 };
 
 /// Coefficients in use. A GPU copies them by wide loads, where a CPU reads each when it is used.
 template <class Value>
 using Loaded = std::conditional_t<on_gpu, const Value, const Value&>;
 
-/// The longest columns that may have a compact table. No kernel on them has wider packs, so those
-/// that do need not ask; asking would cost a GPU a few per cent.
-inline constexpr Index max_compact_zdim = on_gpu ? 1 : 2;
+enum class TableForm : std::uint8_t {
+  records,  ///< one ColumnCoefficients after another
+  arrays,   ///< an array for each coefficient, so that one load serves a span
+  compact   ///< the same for an exactly symmetric operator, with each coupling once
+};
 
-/// The coefficients of a patch, in memory that another object owns.
+/// The coefficients of a patch, in memory that another object owns. The sweeps need arrays, which
+/// may be compact, if and only if the columns are spanned.
 template <class Scalar>
 class CoefficientTable {
  public:
-  using Full = ColumnCoefficients<Scalar>;
+  using Record = ColumnCoefficients<Scalar>;
 
   CoefficientTable() = default;
-  CoefficientTable(Scalar* words, const Patch& patch, bool compact)
+  /// Spans read the places between arrays and rows too, so those must hold zeros.
+  CoefficientTable(Scalar* words, const Patch& patch, TableForm form)
       : words_(words),
-        array_length_(compact ? places(patch, true) : 0),
+        array_length_(form == TableForm::records ? 0 : places(patch, form)),
         pitch_(column_pitch(patch.j.size())),
-        origin_(-patch.i.begin * pitch_ - patch.j.begin) {}
+        origin_(-patch.i.begin * pitch_ - patch.j.begin),
+        east_(form == TableForm::compact ? start(west) + 1 : start(east)),
+        south_(form == TableForm::compact ? start(north) + pitch_ : start(south)),
+        bottom_(start(form == TableForm::compact ? top : bottom)) {}
 
-  /// Whether a compact table is allowed, and the smaller.
-  static bool may_be_compact(const Patch& patch, Index zdim) {
-    return zdim <= max_compact_zdim && size(patch, true) < size(patch, false);
+  /// The form that takes any operator.
+  static TableForm general_form(Index zdim) {
+    return is_spanned(zdim) ? TableForm::arrays : TableForm::records;
+  }
+  /// The smallest form, if the operator fits it.
+  static TableForm smallest_form(const Patch& patch, Index zdim) {
+    return is_spanned(zdim) && size(patch, TableForm::compact) < size(patch, TableForm::arrays)
+               ? TableForm::compact
+               : general_form(zdim);
   }
 
-  /// The words that it takes.
-  static Index size(const Patch& patch, bool compact) {
-    return places(patch, compact) * (compact ? Index{array_count} : full_words);
+  /// The words that it takes. A span may read a pack past the last array.
+  static Index size(const Patch& patch, TableForm form) {
+    return places(patch, form) * (form == TableForm::compact ? east : array_count) +
+           (form == TableForm::records ? 0 : max_lanes<float>);
   }
 
-  [[nodiscard]] STENCILCG_INLINE bool compact() const { return array_length_ > 0; }
-  /// The same, for a kernel whose packs have so many lanes.
-  template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE bool compact_for() const {
-    return Lanes <= max_compact_zdim && compact();
+  [[nodiscard]] TableForm form() const {
+    if (array_length_ == 0) return TableForm::records;
+    return bottom_ == start(top) ? TableForm::compact : TableForm::arrays;
   }
 
   /// With the columns counted from the patch's corner, as a field's are.
@@ -76,106 +74,130 @@ class CoefficientTable {
     return table;
   }
 
-  /// The same table, if it is full.
-  [[nodiscard]] PatchArray<Full> as_array() const { return {full(), origin_, pitch_}; }
+  /// The same table, if it holds records.
+  [[nodiscard]] PatchArray<Record> as_array() const { return {records(), origin_, pitch_}; }
 
   [[nodiscard]] STENCILCG_INLINE Index number(Index i, Index j) const {
     return origin_ + i * pitch_ + j;
   }
 
-  template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE Full at(Index n) const {
-    if (!compact_for<Lanes>()) {
-      Loaded<Full> own = full()[n];
-      return {stencil_cast<Scalar>(own.stencil), own.inverse_centre};
-    }
-    return read_compact<Full>(n, [](const Scalar* word) { return *word; });
+  /// What a sweep needs of a column: those of `factor` times the operator, as `Real`. It knows the
+  /// form by its lanes, since asking would cost a GPU a few per cent. One lane means one cell here.
+  template <int Lanes, class Real = Scalar>
+  [[nodiscard]] STENCILCG_INLINE ColumnCoefficients<Real> at(Index n, Scalar factor = 1,
+                                                             Scalar inverse = 1) const {
+    const Record own = Lanes == 1 ? flattened(from_arrays(n)) : from_records(n);
+    return {stencil_cast<Real>(scaled(factor, own.stencil)),
+            static_cast<Real>(inverse * own.inverse_centre)};
   }
 
-  /// For a full pack, from column `first` on, of columns that have `Cells` cells each. Couplings
-  /// along k are zero where they would lead into the next column.
-  template <int Cells, int... Lane>
-  [[nodiscard]] STENCILCG_INLINE auto span(Index first,
-                                           std::integer_sequence<int, Lane...> /*lanes*/) const {
-    using Values = Pack<Scalar, sizeof...(Lane)>;
-    SpanCoefficients<Values> span;
-    if (compact()) {
-      span = read_compact<decltype(span)>(
-          first, [](const Scalar* words) { return load_repeated<sizeof...(Lane), Cells>(words); });
-    } else {
-      const Full* const c = full() + first;
-      const auto gathered = [&](Scalar Stencil<Scalar>::*slot) {
-        return Values{c[Lane / Cells].stencil.*slot...};
-      };
-      using S = Stencil<Scalar>;
-      span = {{gathered(&S::west), gathered(&S::east), gathered(&S::south), gathered(&S::north),
-               gathered(&S::bottom), gathered(&S::top), gathered(&S::centre)},
-              Values{c[Lane / Cells].inverse_centre...}};
-    }
-    span.stencil.bottom = keep_where(span.stencil.bottom, Values{Lane % Cells...});
-    span.stencil.top = keep_where(span.stencil.top, Values{(Lane + 1) % Cells...});
-    return span;
+  /// The same for each lane of a span.
+  template <int Lanes, class Real = Scalar, class Span, class Values = typename Span::Values>
+  [[nodiscard]] STENCILCG_INLINE ColumnCoefficients<Values> at(const Span& span, Scalar factor = 1,
+                                                               Scalar inverse = 1) const {
+    const ColumnCoefficients<Values> own{
+        read_arrays([&](const Scalar* array) { return span.spread(array, factor); }),
+        span.spread(words_ + start(inverse_centre), inverse)};
+    return Span::flat ? flattened(own) : own;
   }
 
-  STENCILCG_INLINE Full operator()(Index i, Index j) const { return at<1>(number(i, j)); }
+  /// From a table of any form, unless the caller knows that the columns are not spanned.
+  template <bool MayBeSpanned = true>
+  [[nodiscard]] STENCILCG_INLINE Record of(Index i, Index j) const {
+    return MayBeSpanned && array_length_ > 0 ? from_arrays(number(i, j))
+                                             : from_records(number(i, j));
+  }
+  STENCILCG_INLINE Record operator()(Index i, Index j) const { return of(i, j); }
 
-  /// Hints at what a sweep reads first for this column.
-  template <int Lanes>
-  void prefetch(Index n) const {
-    if (!compact_for<Lanes>()) return prefetch_pack(full() + n);
-    prefetch_pack(array(north) + n + pitch_);
-    for (const Array other : {west, top, centre}) prefetch_pack(array(other) + n);
+  /// Hints at what a sweep will read so many columns after these.
+  void prefetch(Index n, Index ahead) const { prefetch_pack(records() + n + ahead); }
+  template <class Span, class = typename Span::Values>
+  STENCILCG_INLINE void prefetch(const Span& span, Index ahead) const {
+    const Scalar* const first = words_ + span.first_column + ahead;
+    for (const Index array : {start(centre), east_, south_}) prefetch_pack(first + array);
+    if (!Span::flat) prefetch_pack(first + bottom_);
+    if (form() == TableForm::compact) return;
+    for (const Index array : {start(west), start(north)}) prefetch_pack(first + array);
+    if (!Span::flat) prefetch_pack(first + start(top));
   }
 
   /// Whether a compact table can take this column, after all before it in `patch`.
   [[nodiscard]] bool fits(const Patch& patch, Index i, Index j, const Stencil<Scalar>& c) const {
-    const Index n = number(i, j);
-    return c.bottom == c.top && (j == patch.j.begin || c.west == array(west)[n]) &&
-           (i == patch.i.begin || c.north == array(north)[n]);
+    const Scalar* const own = words_ + number(i, j);
+    return c.bottom == c.top && (j == patch.j.begin || c.west == own[start(west)]) &&
+           (i == patch.i.begin || c.north == own[start(north)]);
   }
 
   STENCILCG_INLINE void store(Index i, Index j, const Stencil<Scalar>& c) const {
-    const Index n = number(i, j);
     const Scalar inverse = c.centre == 0 ? 0 : 1 / c.centre;
-    if (compact()) {
-      array(west)[n] = c.west;
-      array(west)[n + 1] = c.east;
-      array(north)[n] = c.north;
-      array(north)[n + pitch_] = c.south;
-      array(top)[n] = c.top;
-      array(centre)[n] = c.centre;
-      array(inverse_centre)[n] = inverse;
-    } else {
-      full()[n] = {c, inverse};
+    if (array_length_ == 0) {
+      records()[number(i, j)] = {c, inverse};
+      return;
     }
+    Scalar* const own = words_ + number(i, j);
+    own[start(west)] = c.west;
+    own[east_] = c.east;
+    own[south_] = c.south;
+    own[start(north)] = c.north;
+    own[bottom_] = c.bottom;
+    own[start(top)] = c.top;
+    own[start(centre)] = c.centre;
+    own[start(inverse_centre)] = inverse;
   }
 
  private:
-  enum Array : std::uint8_t { west, north, top, centre, inverse_centre, array_count };
-  static constexpr Index full_words = sizeof(Full) / sizeof(Scalar);
+  /// A compact table ends before `east`.
+  enum Array : std::uint8_t {
+    west,
+    north,
+    top,
+    centre,
+    inverse_centre,
+    east,
+    south,
+    bottom,
+    array_count
+  };
 
   /// In a compact table, one more row holds the south of the last.
-  static Index places(const Patch& patch, bool compact) {
-    return (patch.i.size() + (compact ? 1 : 0)) * column_pitch(patch.j.size());
+  static Index places(const Patch& patch, TableForm form) {
+    return (patch.i.size() + (form == TableForm::compact ? 1 : 0)) * column_pitch(patch.j.size());
   }
 
-  [[nodiscard]] STENCILCG_INLINE Full* full() const { return reinterpret_cast<Full*>(words_); }
-  [[nodiscard]] STENCILCG_INLINE Scalar* array(Array which) const {
-    return words_ + which * array_length_;
+  [[nodiscard]] STENCILCG_INLINE Record* records() const {
+    return reinterpret_cast<Record*>(words_);
+  }
+  [[nodiscard]] STENCILCG_INLINE Index start(Array which) const { return which * array_length_; }
+
+  template <class Read>
+  [[nodiscard]] STENCILCG_INLINE auto read_arrays(const Read& read) const {
+    return Stencil<decltype(read(words_))>{read(words_ + start(west)),  read(words_ + east_),
+                                           read(words_ + south_),       read(words_ + start(north)),
+                                           read(words_ + bottom_),      read(words_ + start(top)),
+                                           read(words_ + start(centre))};
+  }
+  [[nodiscard]] STENCILCG_INLINE Record from_arrays(Index n) const {
+    return {read_arrays([n](const Scalar* array) { return array[n]; }),
+            words_[start(inverse_centre) + n]};
+  }
+  [[nodiscard]] STENCILCG_INLINE Record from_records(Index n) const {
+    Loaded<Record> own = records()[n];
+    return {stencil_cast<Scalar>(own.stencil), own.inverse_centre};
   }
 
-  template <class Result, class Load>
-  [[nodiscard]] STENCILCG_INLINE Result read_compact(Index n, const Load& load) const {
-    const auto along_k = load(array(top) + n);
-    return {{load(array(west) + n), load(array(west) + n + 1), load(array(north) + n + pitch_),
-             load(array(north) + n), along_k, along_k, load(array(centre) + n)},
-            load(array(inverse_centre) + n)};
+  /// For columns of one cell, whose couplings along k need not be read. Only a negative zero lets
+  /// the compiler drop their terms from a sum.
+  template <class Value>
+  STENCILCG_INLINE static ColumnCoefficients<Value> flattened(ColumnCoefficients<Value> c) {
+    c.stencil.bottom = c.stencil.top = -Value{};
+    return c;
   }
 
   Scalar* words_ = nullptr;
-  Index array_length_ = 0;  ///< 0 for a full table
+  Index array_length_ = 0;  ///< 0 for records
   Index pitch_ = 0;
-  Index origin_ = 0;  ///< the number that column (0, 0) would have
+  Index origin_ = 0;                         ///< the number that column (0, 0) would have
+  Index east_ = 0, south_ = 0, bottom_ = 0;  ///< the starts that depend on the form
 };
 
 }  // namespace stencilcg

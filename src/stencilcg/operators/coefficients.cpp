@@ -12,25 +12,27 @@ namespace {
 
 template <class Scalar>
 struct HostTable {
-  HostTable(const Patch& patch, bool compact)
+  HostTable(const Patch& patch, TableForm form)
       : words(allocate<decltype(words)>("stencilcg::coefficients",
-                                        CoefficientTable<Scalar>::size(patch, compact))),
-        table(words.data(), patch, compact) {}
+                                        CoefficientTable<Scalar>::size(patch, form))),
+        table(words.data(), patch, form) {
+    if (form != TableForm::records) std::fill_n(words.data(), words.size(), 0);
+  }
 
   Kokkos::View<Scalar*, Kokkos::HostSpace> words;
   CoefficientTable<Scalar> table;
 };
 
-/// The first `count` columns of a compact table, in a full one.
+/// The first `count` columns of a compact table, in one that takes any operator.
 template <class Scalar>
 HostTable<Scalar> widened(const CoefficientTable<Scalar>& compact, const Patch& patch,
                           Index count) {
-  HostTable<Scalar> full(patch, false);
+  HostTable<Scalar> general(patch, TableForm::arrays);
   for (Index n = 0; n < count; ++n) {
     const auto [i, j] = patch.column(n);
-    full.table.store(i, j, compact(i, j).stencil);
+    general.table.store(i, j, compact(i, j).stencil);
   }
-  return full;
+  return general;
 }
 
 template <class Scalar>
@@ -51,12 +53,14 @@ void require_in_range(const Stencil<double>& c, Index i, Index j) {
 }  // namespace
 
 template <class Scalar>
-Coefficients<Scalar>::Coefficients(const char* label, const Patch& patch,
-                                   const CentreRange& centres)
+Coefficients<Scalar>::Coefficients(const ExecutionSpace& space, const char* label,
+                                   const Patch& patch, TableForm form, const CentreRange& centres)
     : patch_(patch),
       centres_(centres),
-      words_(allocate<decltype(words_)>(label, CoefficientTable<Scalar>::size(patch, false))),
-      table_(words_.data(), patch, false) {}
+      words_(allocate<decltype(words_)>(label, CoefficientTable<Scalar>::size(patch, form))),
+      table_(words_.data(), patch, form) {
+  if (form != TableForm::records) set_zero(space, words_.data(), static_cast<Index>(words_.size()));
+}
 
 template <class Scalar>
 Coefficients<Scalar>::Coefficients(const ExecutionSpace& space, const Grid& grid,
@@ -65,8 +69,10 @@ Coefficients<Scalar>::Coefficients(const ExecutionSpace& space, const Grid& grid
   const Communicator& ranks = grid.ranks();
   ranks.agree([&] { read(space, grid.whole().zdim, source); });
   centres_ = {ranks.min(centres_.min), ranks.max(centres_.max)};
-  if (grid.whole().zdim > max_compact_zdim) return;
-  const Index words = patch_.columns() * (table_.compact() ? 4 : 7);
+  if (!is_spanned(grid.whole().zdim)) return;
+  const int couplings = grid.whole().zdim == 1 ? 4 : 6;
+  const Index words =
+      patch_.columns() * (1 + (table_.form() == TableForm::compact ? couplings / 2 : couplings));
   words_per_column_ =
       ranks.sum(static_cast<double>(words)) / static_cast<double>(grid.whole().columns());
 }
@@ -75,7 +81,7 @@ template <class Scalar>
 void Coefficients<Scalar>::read(const ExecutionSpace& space, Index zdim,
                                 const StencilSource& source) {
   const Patch patch = patch_;
-  HostTable<Scalar> host(patch, CoefficientTable<Scalar>::may_be_compact(patch, zdim));
+  HostTable<Scalar> host(patch, CoefficientTable<Scalar>::smallest_form(patch, zdim));
   Index count = 0;
   for (Index i = patch.i.begin; i < patch.i.end; ++i) {
     for (Index j = patch.j.begin; j < patch.j.end; ++j, ++count) {
@@ -84,7 +90,7 @@ void Coefficients<Scalar>::read(const ExecutionSpace& space, Index zdim,
       const auto stencil = stencil_cast<Scalar>(given);
       centres_.min = std::min<double>(centres_.min, stencil.centre);
       centres_.max = std::max<double>(centres_.max, stencil.centre);
-      if (host.table.compact() && !host.table.fits(patch, i, j, stencil)) {
+      if (host.table.form() == TableForm::compact && !host.table.fits(patch, i, j, stencil)) {
         host = widened(host.table, patch, count);
       }
       host.table.store(i, j, stencil);
@@ -93,7 +99,7 @@ void Coefficients<Scalar>::read(const ExecutionSpace& space, Index zdim,
   words_ = Kokkos::create_mirror_view(MemorySpace(), host.words);
   Kokkos::deep_copy(space, words_, host.words);
   fence(space, "stencilcg::Coefficients");
-  table_ = {words_.data(), patch, host.table.compact()};
+  table_ = {words_.data(), patch, host.table.form()};
 }
 
 template <class Scalar>
@@ -113,7 +119,7 @@ Stencil<double> Coefficients<Scalar>::fetch(const ExecutionSpace& space, Index i
 template <class Scalar>
 typename Coefficients<Scalar>::Source Coefficients<Scalar>::download() const {
   const auto words = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), words_);
-  return [words, columns = CoefficientTable<Scalar>(words.data(), patch_, table_.compact())](
+  return [words, columns = CoefficientTable<Scalar>(words.data(), patch_, table_.form())](
              Index i, Index j) { return columns(i, j).stencil; };
 }
 
@@ -121,7 +127,8 @@ template <class Scalar>
 Coefficients<Scalar> Coefficients<Scalar>::with_ghosts(const ExecutionSpace& space,
                                                        const Grid& grid) const {
   if (grid.ranks().alone()) return *this;
-  Coefficients around("stencilcg::surrounding_coefficients", grid.surroundings(), centres_);
+  Coefficients around(space, "stencilcg::surrounding_coefficients", grid.surroundings(),
+                      TableForm::records, centres_);
   const Patch part = patch_;
   const CoefficientTable<Scalar> from = table_;
   const CoefficientTable<Scalar> to = around.table_;

@@ -29,20 +29,23 @@ class Coefficients {
  public:
   using Source = std::function<Stencil<Scalar>(Index i, Index j)>;
 
-  /// A full table, whose stencils are yet to be stored.
-  Coefficients(const char* label, const Patch& patch, const CentreRange& centres);
+  /// A table whose stencils are yet to be stored.
+  Coefficients(const ExecutionSpace& space, const char* label, const Patch& patch, TableForm form,
+               const CentreRange& centres);
   /// Those of this rank's part, which it reads from `source` in row-major order. All ranks call it
   /// together.
   Coefficients(const ExecutionSpace& space, const Grid& grid, const StencilSource& source);
 
   /// The most memory that they take.
   static double bytes(const Patch& patch) {
-    return static_cast<double>(CoefficientTable<Scalar>::size(patch, false)) * sizeof(Scalar);
+    return static_cast<double>(CoefficientTable<Scalar>::size(patch, TableForm::arrays)) *
+           sizeof(Scalar);
   }
-  /// The same on the host while they are read, when a compact table may give way to a full one.
+  /// The same on the host while they are read, when a compact table may give way to a larger one.
   static double staging_bytes(const Patch& patch, Index zdim) {
     using Table = CoefficientTable<Scalar>;
-    const Index compact = Table::may_be_compact(patch, zdim) ? Table::size(patch, true) : 0;
+    const TableForm first = Table::smallest_form(patch, zdim);
+    const Index compact = first == TableForm::compact ? Table::size(patch, first) : 0;
     return bytes(patch) + static_cast<double>(compact) * sizeof(Scalar);
   }
 

@@ -8,7 +8,7 @@ namespace stencilcg {
 namespace {
 
 template <class Scalar>
-struct Product : SpanningKernel<Scalar, 0> {
+struct Product : StencilKernel<Scalar, Scalar, 0> {
   const Scalar* x;
   Scalar* y;
   bool past_caches;
@@ -18,7 +18,7 @@ struct Product : SpanningKernel<Scalar, 0> {
     // In this order, nvcc issues all loads before it waits for any.
     const std::uint32_t word = this->fixed_word(site);
     const auto values = this->product(site, column, site.around(x), word);
-    if (on_gpu || !past_caches) return site.store(y, values);
+    if (on_gpu || !past_caches || !Site::whole) return site.store(y, values);
     if constexpr (!on_gpu) {
       constexpr Index ahead = 2048 / sizeof(Scalar);
       prefetch_pack(x + site.offset + site.row_stride + ahead);

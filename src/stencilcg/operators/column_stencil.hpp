@@ -29,7 +29,7 @@ class ColumnStencil final : public LinearOperator<Scalar> {
     return copy;
   }
 
-  /// An operator with the same fixed cells, from a full table that is on the back end already.
+  /// An operator with the same fixed cells, from a table that is on the back end already.
   [[nodiscard]] ColumnStencil with_coefficients(const Coefficients<Scalar>& coefficients) const {
     ColumnStencil copy = *this;
     copy.coefficients_ = coefficients;
@@ -96,10 +96,9 @@ struct StencilKernel {
   // NOLINTNEXTLINE(google-explicit-constructor): a kernel's list of values starts with its operator
   StencilKernel(const ColumnStencil<Scalar>& a) : columns(a.columns()), fixed(a.fixed().mask()) {}
 
-  template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE Column column(Index number) const {
-    const ColumnCoefficients<Scalar> stored = columns.template at<Lanes>(number);
-    return {stencil_cast<Real>(stored.stencil), stored.inverse_centre};
+  template <int Lanes, class Place>
+  [[nodiscard]] STENCILCG_INLINE auto column(const Place& place) const {
+    return columns.template at<Lanes, Real>(place);
   }
 
   template <class Site>
@@ -115,8 +114,8 @@ struct StencilKernel {
   }
 
   /// A x at a site, given the neighbourhood of x.
-  template <class Site, class Values>
-  STENCILCG_INLINE Values product(const Site& site, const Column& column,
+  template <class Site, class AnyColumn, class Values>
+  STENCILCG_INLINE Values product(const Site& site, const AnyColumn& column,
                                   const Star<Values>& x) const {
     return product(site, column, x, fixed_word(site));
   }
@@ -127,29 +126,18 @@ struct StencilKernel {
   }
 
   /// b - A x at a site.
-  template <class Site, class Values = typename Site::Values>
-  STENCILCG_INLINE Values residual(const Site& site, const Column& column, const Scalar* b,
+  template <class Site, class AnyColumn, class Values = typename Site::Values>
+  STENCILCG_INLINE Values residual(const Site& site, const AnyColumn& column, const Scalar* b,
                                    const Scalar* x) const {
     const Values rhs = site.load(b);
     const Star<Values> star = site.around(x);
     return residual(site, column, rhs, star, fixed_word(site));
   }
-  template <class Site, class Values>
-  STENCILCG_INLINE static Values residual(const Site& site, const Column& column, const Values& b,
-                                          const Star<Values>& x, std::uint32_t word) {
+  template <class Site, class AnyColumn, class Values>
+  STENCILCG_INLINE static Values residual(const Site& site, const AnyColumn& column,
+                                          const Values& b, const Star<Values>& x,
+                                          std::uint32_t word) {
     return only_free(site, b - product(site, column, x, 0), word);
-  }
-};
-
-/// The base of one that can also take packs which span very short columns.
-template <class Scalar, int SumCount, bool Masked = true>
-struct SpanningKernel : StencilKernel<Scalar, Scalar, SumCount, Masked> {
-  using StencilKernel<Scalar, Scalar, SumCount, Masked>::StencilKernel;
-
-  template <int Cells>
-  [[nodiscard]] STENCILCG_INLINE auto span(Index first) const {
-    return this->columns.template span<Cells>(first,
-                                              std::make_integer_sequence<int, max_lanes<Scalar>>{});
   }
 };
 

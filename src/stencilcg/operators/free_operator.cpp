@@ -67,7 +67,8 @@ template <class Scalar>
 Coefficients<Scalar> cut_off(const ExecutionSpace& space, const ColumnStencil<Scalar>& a,
                              const FixedColumns& cells, Scalar centre, const CentreRange& centres) {
   const Patch own = Patch::whole(a.extents());
-  Coefficients<Scalar> cut("stencilcg::free_coefficients", a.grid().part(), centres);
+  Coefficients<Scalar> cut(space, "stencilcg::free_coefficients", a.grid().part(),
+                           CoefficientTable<Scalar>::general_form(a.grid().whole().zdim), centres);
   const auto from = a.columns();
   const auto to = cut.table().local();
   Kokkos::parallel_for(

@@ -26,8 +26,8 @@ STENCILCG_INLINE Values apply_stencil(const Stencil<Scalar>& c, const Star<Value
 /// A cell's term of x.Ax for a symmetric operator, which needs only half the neighbours.
 template <class Scalar, class Values>
 STENCILCG_INLINE Values energy_term(const Stencil<Scalar>& c, const Star<Values>& x) {
-  return x.centre *
-         (c.centre * x.centre + Scalar{2} * (c.east * x.east + c.south * x.south + c.top * x.top));
+  return x.centre * (c.centre * x.centre +
+                     LaneOf<Values>{2} * (c.east * x.east + c.south * x.south + c.top * x.top));
 }
 
 template <class To, class From>

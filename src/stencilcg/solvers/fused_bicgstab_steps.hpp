@@ -51,7 +51,7 @@ struct BicgstabState : FusedProgress {
 
 /// What both halves share. They iterate on `scale` times A, which is of order one.
 template <class Scalar, int SumCount>
-struct BicgstabHalf : SpanningKernel<Scalar, SumCount> {
+struct BicgstabHalf : StencilKernel<Scalar, Scalar, SumCount> {
   using State = BicgstabState<Scalar>;
 
   const Scalar* source;

@@ -44,7 +44,7 @@ struct FusedCgState : FusedProgress {
 /// The step's kernel. It iterates on `scale` times A, which is positive and of order one, so that
 /// no product overflows.
 template <class Scalar, bool WithJacobi, bool Masked>
-struct FusedCgStep : SpanningKernel<Scalar, WithJacobi ? 4 : 3, Masked> {
+struct FusedCgStep : StencilKernel<Scalar, Scalar, WithJacobi ? 4 : 3, Masked> {
   using State = FusedCgState<Scalar>;
   using Before = FusedCgStep;
   enum Sum { rho, p_w, u_w, r_r = WithJacobi ? 3 : rho };

@@ -65,8 +65,8 @@ struct EllProduct {
       const Index place = first + n * Slices<Scalar>::height;
       if constexpr (!on_gpu) {
         constexpr Index ahead = 512;
-        prefetch_pack(values + place + ahead);
-        prefetch_pack(indices + place + ahead);
+        prefetch_pack<Fetch::soon>(values + place + ahead);
+        prefetch_pack<Fetch::soon>(indices + place + ahead);
       }
       sums = sums + load_pack<Lanes>(values + place) *
                         gathered(indices + place, std::make_integer_sequence<int, Lanes>{});

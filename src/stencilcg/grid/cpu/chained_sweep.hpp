@@ -1,110 +1,94 @@
 #pragma once
 
-// A chained sweep on a CPU. Each thread updates its block and measures what it can straight away.
-// The rim, which needs other threads' results, follows in a second, short pass.
+// Chained sweeps on a CPU, in which each thread has a block of columns.
 
 #include <array>
+#include <variant>
+#include <vector>
 
-#include "stencilcg/grid/cpu/prefetch.hpp"
-#include "stencilcg/grid/cpu/spin_barrier.hpp"
-#include "stencilcg/grid/cpu/sweep.hpp"
-#include "stencilcg/grid/stages.hpp"
+#include "stencilcg/grid/cpu/block_stages.hpp"
+#include "stencilcg/grid/cpu/notice.hpp"
 #include "stencilcg/grid/steering.hpp"
 
 namespace stencilcg::detail {
 
-/// Updates `block` and measures its `core`, which trails by one row and one column so that its
-/// neighbours are ready.
-template <int Lanes, class Kernel>
-auto update_block(const Layout& layout, const Patch& block, const Patch& core, Index whole_cells,
-                  const Kernel& kernel) {
-  const Prefetch wanted = prefetch_for(block.columns() * layout.extents.zdim, whole_cells);
-  PrefetchingStage<UpdateStage<Kernel>> update{{kernel}};
-  PrefetchingStage<MeasureStage<Kernel>> measure{{kernel}};
-  Sums<Kernel::sum_count, Lanes> sums;
-  const Patch both{{block.i.begin, block.i.end + 1}, {block.j.begin, block.j.end + 1}};
-  for_each_run<typename Kernel::Real>(layout, both, [&](const Run& run) {
-    // Fetching past the block would take lines from the thread that is writing them.
-    const Prefetch prefetch = run.next_i < block.i.end ? wanted : Prefetch::never;
-    if (run.i < block.i.end) {
-      const Run updated{run.i, run.j_begin, std::min(run.j_end, block.j.end), run.next_i,
-                        run.next_j};
-      visit_and_prefetch<Lanes>(layout, updated, prefetch == Prefetch::always, update, sums);
-    }
-    if (run.i <= core.i.begin || run.i > core.i.end) return;
-    const Run measured{run.i - 1, std::max(run.j_begin - 1, core.j.begin),
-                       std::min(run.j_end - 1, core.j.end), run.next_i, run.next_j};
-    visit_and_prefetch<Lanes>(layout, measured, prefetch != Prefetch::never, measure, sums);
-  });
-  return sums.totals();
-}
-
-/// Calls `function(i, j_begin, j_end)` for runs that cover the columns of `block` outside its
-/// `core`.
-template <class Function>
-void for_each_rim_run(const Patch& block, const Patch& core, const Function& function) {
-  for (Index i = block.i.begin; i < block.i.end; ++i) {
-    if (i < core.i.begin || i >= core.i.end || core.empty()) {
-      function(i, block.j.begin, block.j.end);
-    } else if (core.j.size() < block.j.size()) {
-      function(i, block.j.begin, core.j.begin);
-      function(i, core.j.end, block.j.end);
+/// Prefetches the first `most` cells of each row of `sides`.
+template <Fetch How, class Scalar>
+void prefetch_sides(const Layout& layout, const std::array<Patch, 4>& sides, const Scalar* field,
+                    Index most) {
+  constexpr Index line = cache_line_bytes / sizeof(Scalar);
+  for (const auto& [rows, j] : sides) {
+    const Index cells = std::min(j.size() * layout.column_stride, most);
+    for (Index i = rows.begin; i < rows.end && cells > 0; ++i) {
+      const Scalar* const first = field + layout.offset(i, j.begin, 0);
+      for (Index n = 0; n < cells; n += line) prefetch_pack<How>(first + n);
     }
   }
 }
 
-template <int Lanes, class Kernel>
-auto measure_rim(const Layout& layout, const Patch& block, const Patch& core,
-                 const Kernel& kernel) {
-  const MeasureStage<Kernel> measure{kernel};
-  Sums<Kernel::sum_count, Lanes> sums;
-  for_each_rim_run(block, core, [&](Index i, Index j_begin, Index j_end) {
-    visit_run<Lanes>(layout, i, j_begin, j_end, measure, sums);
-  });
-  return sums.totals();
-}
+/// Runs many sweeps in one team. A thread waits for its neighbours' updates, and then for
+/// everyone's sums, from which it advances a state of its own.
+template <int Lanes>
+class SweepingTeam {
+ public:
+  /// Kokkos' limit on a CPU.
+  static constexpr Index max_size = 64;
 
-/// Takes the rim's cache lines from the cores that have read them. Stores would wait for each in
-/// turn.
-template <class Scalar>
-void claim_rim(const Layout& layout, const Patch& block, const Patch& core, Scalar* field) {
-  for_each_rim_run(block, core, [&](Index i, Index j_begin, Index j_end) {
-    constexpr Index line = cache_line_bytes / sizeof(Scalar);
-    const Index end = layout.offset(i, j_end, 0);
-    for (Index n = layout.offset(i, j_begin, 0); n < end; n += line) prefetch_pack<true>(field + n);
-  });
-}
+  SweepingTeam(const Layout& layout, const Blocks& blocks)
+      : layout_(layout), blocks_(blocks), notices_(blocks.count()) {}
 
-/// Kokkos' limit on a CPU.
-inline constexpr Index max_team_size = 64;
-
-/// Runs all the sweeps in one team, whose barriers cost less than starting a kernel for each pass.
-template <int Lanes, class State, class KernelsOf>
-void run_in_one_team(const ExecutionSpace& space, const char* label, const Layout& layout,
-                     const Blocks& blocks, State& state, Index count, const KernelsOf& kernels_of) {
-  struct alignas(cache_line_bytes) Partial : Totals<cache_line_bytes / sizeof(double)> {};
-  std::array<Partial, max_team_size> partials;
-  const auto threads = static_cast<int>(blocks.count());
-  SpinBarrier barrier(threads);
-  const Kokkos::TeamPolicy<ExecutionSpace> one_team(space, 1, threads);
-  Kokkos::parallel_for(label, one_team, [&](const Team& team) {
-    const Patch block = blocks[team.team_rank()];
-    const Patch core = block.core(Patch::whole(layout.extents));
+  /// One thread's part. Returns the state that all reach.
+  template <class State, class KernelsOf>
+  State run(int thread, State state, Index count, const KernelsOf& kernels_of) {
+    const Patch all = Patch::whole(layout_.extents);
+    const Patch block = blocks_[thread];
+    const Patch core = block.core(all);
+    const bool cached = block.columns() * layout_.extents.zdim <= max_cached_block_cells;
+    const auto neighbours = blocks_.touching(block.grown(all));
+    Notices& own = notices_[thread];
+    Index step = 0;
     for_each_begun(state, count, kernels_of, [&](const auto& kernel) {
-      claim_rim(layout, block, core, kernel.target);
-      auto totals = update_block<Lanes>(layout, block, core, layout.extents.cells(), kernel);
-      barrier.arrive_and_wait([] {});
-      totals += measure_rim<Lanes>(layout, block, core, kernel);
-      static_assert(sizeof totals <= sizeof(Partial));
-      std::ranges::copy(totals.values, partials[team.team_rank()].values);
-      barrier.arrive_and_wait([&] {
-        decltype(totals) sum;
-        for (int thread = 0; thread < threads; ++thread) sum += partials[thread];
-        kernel.finish(state, sum);
-      });
+      auto totals = update_block<Lanes>(layout_, block, core, layout_.extents.cells(), kernel);
+      own.updated.post(++step);
+      for (const Index other : neighbours) notices_[other].updated.await(step);
+      prefetch_sides<Fetch::soon>(layout_, block.grown(all).without(block), kernel.target,
+                                  first_cells);
+      totals += measure_rim<Lanes>(layout_, block, core, kernel);
+      StepTotals share;
+      std::ranges::copy(totals.values, share.values);
+      own.sums[step % 2].post(step, share);
+      // The next step writes this field. Its stores would wait, one by one, for the rim's lines to
+      // leave the cores that have read them.
+      if (cached) {
+        prefetch_sides<Fetch::to_write>(layout_, block.without(core), kernel.source,
+                                        layout_.row_stride);
+      }
+      kernel.finish(state, sum_of_all<decltype(totals)>(step));
     });
-  });
-}
+    return state;
+  }
+
+ private:
+  /// Of a neighbour's row; the core's own prefetcher brings the rest.
+  static constexpr Index first_cells = 1024;
+
+  struct Notices {
+    Notice<std::monostate> updated;
+    Notice<StepTotals> sums[2];  ///< in turn, as a slow thread may still be reading the last
+  };
+
+  template <class AnyTotals>
+  AnyTotals sum_of_all(Index step) const {
+    for (const Notices& other : notices_) prefetch_pack(&other.sums[step % 2]);
+    AnyTotals sum;
+    for (const Notices& other : notices_) sum += other.sums[step % 2].await(step);
+    return sum;
+  }
+
+  const Layout& layout_;
+  const Blocks& blocks_;
+  std::vector<Notices> notices_;
+};
 
 /// Updates and measures `patch` with a kernel that has begun. Around it, the target is up to date.
 template <int Lanes, class State, class Kernel>
@@ -127,14 +111,19 @@ void run_chained_sweeps(const ExecutionSpace& space, const char* label, const La
                         Steering<State>& steering, Index count, const KernelsOf& kernels_of) {
   State& state = steering.state();
   const Patch all = Patch::whole(layout.extents);
-  const Index cells = layout.extents.cells();
   const Blocks blocks(space, all, layout.extents.zdim);
-  if (cells <= max_cached_cells && blocks.count() <= max_team_size) {
-    return run_in_one_team<Lanes>(space, label, layout, blocks, state, count, kernels_of);
+  if (blocks.count() > SweepingTeam<Lanes>::max_size) {
+    return for_each_begun(state, count, kernels_of, [&](const auto& kernel) {
+      kernel.finish(state, update_and_measure<Lanes>(space, label, layout, all,
+                                                     layout.extents.cells(), steering, kernel));
+    });
   }
-  for_each_begun(state, count, kernels_of, [&](const auto& kernel) {
-    kernel.finish(state,
-                  update_and_measure<Lanes>(space, label, layout, all, cells, steering, kernel));
+  SweepingTeam<Lanes> sweeps(layout, blocks);
+  const State first = state;
+  const Kokkos::TeamPolicy<ExecutionSpace> one_team(space, 1, static_cast<int>(blocks.count()));
+  Kokkos::parallel_for(label, one_team, [&](const Team& team) {
+    const State last = sweeps.run(team.team_rank(), first, count, kernels_of);
+    if (team.team_rank() == 0) state = last;
   });
 }
 

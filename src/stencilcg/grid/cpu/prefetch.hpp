@@ -37,7 +37,7 @@ struct PrefetchingSite : Site {
 
   template <class Scalar>
   STENCILCG_INLINE void store(Scalar* field, const typename Site::Values& values) const {
-    prefetch_pack<true>(field + this->offset + cells_ahead);
+    prefetch_pack<Fetch::to_write>(field + this->offset + cells_ahead);
     Site::store(field, values);
   }
 
@@ -63,15 +63,10 @@ struct PrefetchingStage : Stage {
   Index cells_ahead = 0;
   Index columns_ahead = 0;
 
-  template <int Lanes>
-  [[nodiscard]] STENCILCG_INLINE auto column(Index number) const {
-    this->columns.template prefetch<Lanes>(number + columns_ahead);
-    return Stage::template column<Lanes>(number);
-  }
-  template <int Cells>
-  [[nodiscard]] STENCILCG_INLINE auto span(Index number) const {
-    this->columns.template prefetch<Cells>(number + columns_ahead);
-    return Stage::template span<Cells>(number);
+  template <int Lanes, class Place>
+  [[nodiscard]] STENCILCG_INLINE auto column(const Place& place) const {
+    this->columns.prefetch(place, columns_ahead);
+    return Stage::template column<Lanes>(place);
   }
 
   template <class Site, class Column, class Sums>
@@ -82,15 +77,14 @@ struct PrefetchingStage : Stage {
   }
 };
 
-/// Visits `run`, and if `prefetch` is set asks meanwhile for the run that follows it.
+/// Visits `run`, and if `prefetch` is set asks meanwhile for the run that begins at `next`.
 template <int Lanes, class Stage>
-void visit_and_prefetch(const Layout& layout, const Run& run, bool prefetch,
-                        PrefetchingStage<Stage>& stage, Sums<Stage::sum_count, Lanes>& sums) {
-  if (!prefetch) return visit_run<Lanes, Stage>(layout, run.i, run.j_begin, run.j_end, stage, sums);
-  stage.cells_ahead =
-      layout.offset(run.next_i, run.next_j, 0) - layout.offset(run.i, run.j_begin, 0);
-  stage.columns_ahead = layout.column_number(run.next_i - run.i, run.next_j - run.j_begin);
-  visit_run<Lanes>(layout, run.i, run.j_begin, run.j_end, stage, sums);
+void visit_and_prefetch(const Layout& layout, const Patch& run, const ColumnIndex& next,
+                        bool prefetch, PrefetchingStage<Stage>& stage, SumsOf<Lanes, Stage>& sums) {
+  if (!prefetch) return visit_run<Lanes, Stage>(layout, run, stage, sums);
+  stage.cells_ahead = layout.offset(next.i, next.j, 0) - layout.offset(run.i.begin, run.j.begin, 0);
+  stage.columns_ahead = layout.column_number(next.i - run.i.begin, next.j - run.j.begin);
+  visit_run<Lanes>(layout, run, stage, sums);
 }
 
 }  // namespace stencilcg::detail

@@ -1,51 +1,32 @@
 #pragma once
 
-// A CPU thread's inner loops, over consecutive columns of one row.
+// A CPU thread's inner loops, over a small patch of columns.
 
 #include <algorithm>
 
-#include "stencilcg/grid/site.hpp"
+#include "stencilcg/grid/cpu/span.hpp"
 #include "stencilcg/grid/sums.hpp"
 
 namespace stencilcg::detail {
 
-/// Columns (i, j_begin) to (i, j_end - 1), and the first column of the run that follows them.
-struct Run {
-  Index i, j_begin, j_end;
-  Index next_i, next_j;
-};
-
-/// Columns of up to so many cells are too short for SIMD, unless a pack spans several.
-inline constexpr int max_spanned_zdim = 2;
-
-/// Calls `loop` from one branch for each kind of coefficient table. The compiler then knows the
-/// kind in each copy, and drops the question from every column.
-template <int Lanes, class Kernel, class Loop>
-STENCILCG_INLINE void for_its_table(const Kernel& kernel, const Loop& loop) {
-  if constexpr (requires { kernel.columns; }) {
-    if (kernel.columns.template compact_for<Lanes>()) return loop();
-  }
-  loop();
-}
+/// A thread's sums, for a layout with so many lanes.
+template <int Lanes, class Kernel>
+using SumsOf = Sums<Kernel::sum_count, Lanes == 1 ? max_lanes<typename Kernel::Real> : Lanes>;
 
 /// Visits the packs of columns (i, j_begin) to (i, j_end - 1). It works on copies, because the
 /// compiler cannot tell that stores leave the originals alone and would reload them for each pack.
 template <int Lanes, class Kernel>
 [[gnu::noinline]] void visit_columns(const Layout& layout, Index i, Index j_begin, Index j_end,
-                                     const Kernel& original,
-                                     Sums<Kernel::sum_count, Lanes>& total) {
+                                     const Kernel& original, SumsOf<Lanes, Kernel>& total) {
   const Kernel kernel = original;
-  Sums<Kernel::sum_count, Lanes> sums;
+  SumsOf<Lanes, Kernel> sums;
   Site<typename Kernel::Real, Lanes> site(layout, i, j_begin, 0);
   const Index to_top = layout.extents.zdim - site.top_cells;
   const Index first = layout.column_number(i, 0);
   if (to_top == 0) {
-    for_its_table<Lanes>(
-        kernel, [&]() __attribute__((always_inline)) {
-          for (Index j = j_begin; j < j_end; ++j, site.offset += site.column_stride) {
-            kernel(site.at_ends(true, true), kernel.template column<Lanes>(first + j), sums);
-          }
-        });
+    for (Index j = j_begin; j < j_end; ++j, site.offset += site.column_stride) {
+      kernel(site.at_ends(true, true), kernel.template column<Lanes>(first + j), sums);
+    }
   } else {
     // The ends stand apart, so that the loop between them has no branches.
     for (Index j = j_begin; j < j_end; ++j, site.offset += site.column_stride - to_top) {
@@ -61,43 +42,50 @@ template <int Lanes, class Kernel>
   total.add(sums);
 }
 
-/// The same in full packs, each of which spans columns of `Cells` cells.
-template <int Cells, class Kernel>
-[[gnu::noinline]] void visit_spans(const Layout& layout, Index i, Index j_begin, Index j_end,
-                                   const Kernel& original, Sums<Kernel::sum_count, Cells>& total) {
+/// The same for a run of spans. Whole ones are aligned, as stores and the mask of fixed cells need.
+template <class Kernel>
+[[gnu::noinline]] void visit_spans(const Layout& layout, const Patch& run, const Kernel& original,
+                                   SumsOf<1, Kernel>& total) {
   constexpr int lanes = max_lanes<typename Kernel::Real>;
   const Kernel kernel = original;
-  Sums<Kernel::sum_count, lanes> sums;
-  Site<typename Kernel::Real, lanes> site(layout, i, j_begin, 0);
-  site.top_cells = lanes;
-  const Index first = layout.column_number(i, 0);
-  for_its_table<Cells>(
-      kernel, [&]() __attribute__((always_inline)) {
-        for (Index j = j_begin; j < j_end; j += lanes / Cells, site.offset += lanes) {
-          kernel(site.at_ends(true, true), kernel.template span<Cells>(first + j), sums);
-        }
-      });
+  SumsOf<1, Kernel> sums;
+  const auto visit = [&](const auto& span) __attribute__((always_inline)) {
+    kernel(span, kernel.template column<lanes>(span), sums);
+  };
+  for (Index i = run.i.begin; i < run.i.end; ++i) {
+    SpanCursor<typename Kernel::Real> cursor(layout, i, run.j.begin);
+    for (const Index end = layout.offset(i, run.j.end, 0); cursor.offset() < end;) {
+      const Index cells = std::min(lanes - (cursor.offset() & (lanes - 1)), end - cursor.offset());
+      if (cells < lanes) {
+        visit(cursor.template take<any_zdim, false>(static_cast<int>(cells)));
+        continue;
+      }
+      with_spanned_zdim(
+          layout.column_stride, [&](auto zdim) __attribute__((always_inline)) {
+            while (cursor.offset() + lanes <= end) visit(cursor.template take<zdim>());
+          });
+    }
+  }
   total.add(sums);
 }
 
-/// Visits columns (i, j_begin) to (i, j_end - 1) in the widest packs that the kernel can take.
+template <class Kernel>
+concept TakesSpans = requires(Kernel kernel, Span<typename Kernel::Real> span) {
+  kernel.template column<decltype(span)::lanes>(span);
+};
+
+/// Visits a run, in spans if the layout and the kernel allow.
 template <int Lanes, class Kernel>
-void visit_run(const Layout& layout, Index i, Index j_begin, Index j_end, const Kernel& kernel,
-               Sums<Kernel::sum_count, Lanes>& sums) {
-  constexpr Index spanned = max_lanes<typename Kernel::Real> / Lanes;
-  if constexpr (Lanes <= max_spanned_zdim && spanned > 1 &&
-                requires { kernel.template span<Lanes>(0); }) {
-    if (layout.extents.zdim == Lanes && j_end - j_begin >= 2 * spanned) {
-      // Stores and the mask of fixed cells need aligned packs.
-      const Index place = layout.offset(i, j_begin, 0) / Lanes;
-      const Index first = j_begin + round_up(place, spanned) - place;
-      const Index end = j_end - (j_end - first) % spanned;
-      visit_columns<Lanes>(layout, i, j_begin, first, kernel, sums);
-      visit_spans<Lanes>(layout, i, first, end, kernel, sums);
-      j_begin = end;
+STENCILCG_INLINE void visit_run(const Layout& layout, const Patch& run, const Kernel& kernel,
+                                SumsOf<Lanes, Kernel>& sums) {
+  if (run.empty()) return;
+  if constexpr (Lanes == 1 && TakesSpans<Kernel>) {
+    visit_spans(layout, run, kernel, sums);
+  } else {
+    for (Index i = run.i.begin; i < run.i.end; ++i) {
+      visit_columns<Lanes>(layout, i, run.j.begin, run.j.end, kernel, sums);
     }
   }
-  visit_columns<Lanes>(layout, i, j_begin, j_end, kernel, sums);
 }
 
 }  // namespace stencilcg::detail

@@ -7,8 +7,20 @@ namespace stencilcg::detail {
 
 inline constexpr int cache_line_bytes = 64;
 
-/// A barrier for threads that arrive within microseconds of each other. Kokkos' team barrier and
-/// std::barrier call the operating system sooner than that, which costs more than the wait.
+/// Waits for another thread that is microseconds behind. Kokkos' team barrier and std::barrier call
+/// the operating system sooner than that, which costs more than the wait.
+template <class Condition>
+void spin_until(const Condition& done) {
+  for (int spins_left = 1 << 16; !done();) {
+    // After so long, the thread that is late may be waiting for this core.
+    if (spins_left == 0) {
+      std::this_thread::yield();
+    } else {
+      --spins_left;
+    }
+  }
+}
+
 class SpinBarrier {
  public:
   explicit SpinBarrier(int threads) : threads_(threads) {}
@@ -23,14 +35,7 @@ class SpinBarrier {
       phase_.store(!phase, std::memory_order_release);
       return;
     }
-    for (int spins_left = 1 << 16; phase_.load(std::memory_order_acquire) == phase;) {
-      // After so long, the thread that is late may be waiting for this core.
-      if (spins_left == 0) {
-        std::this_thread::yield();
-      } else {
-        --spins_left;
-      }
-    }
+    spin_until([&] { return phase_.load(std::memory_order_acquire) != phase; });
   }
 
  private:

@@ -11,27 +11,29 @@
 
 namespace stencilcg::detail {
 
-/// Calls `function(run)` for runs that cover `block`, strip by strip. A strip is narrow enough that
-/// the rows a stencil comes back to are still in a core's own cache.
+/// Calls `function(run, next)` for runs that cover `block`, strip by strip, each with the first
+/// column of the one that follows. A strip is narrow enough that the rows a stencil comes back to
+/// are still in a core's own cache. A run is a piece of a row, or several short rows.
 template <class Real, class Function>
 void for_each_run(const Layout& layout, const Patch& block, const Function& function) {
   constexpr Index strip_row_bytes = 128 * 1024;
-  // Packs that span columns leave a few at each end of a run, so their runs are longer.
-  const Index run_bytes = (layout.column_stride <= max_spanned_zdim ? 32 : 4) * Index{1024};
+  // A run of spans has a part of one at each end, so those runs are longer.
+  const Index run_bytes = (layout.lanes == 1 ? 32 : 4) * Index{1024};
   constexpr Index min_strip_width = 4;
   constexpr Index coefficient_words = 8;
   const Index column_bytes = (layout.column_stride + coefficient_words) * Index{sizeof(Real)};
-  const Index width = block.j.end - block.j.begin;
+  const Index run_columns = divide_up(run_bytes, column_bytes);
+  const Index width = block.j.size();
   const Index strips = divide_up(width, std::max(min_strip_width, strip_row_bytes / column_bytes));
   for (Index strip = 0; strip < strips; ++strip) {
     const Index j_begin = block.j.begin + width * strip / strips;
     const Index j_end = block.j.begin + width * (strip + 1) / strips;
-    const Index runs = divide_up(j_end - j_begin, divide_up(run_bytes, column_bytes));
-    const Index length = divide_up(j_end - j_begin, runs);
-    for (Index i = block.i.begin; i < block.i.end; ++i) {
+    const Index length = divide_up(j_end - j_begin, divide_up(j_end - j_begin, run_columns));
+    const Index rows = run_columns / length;
+    for (Index i = block.i.begin; i < block.i.end; i += rows) {
       for (Index j = j_begin; j < j_end; j += length) {
-        function(j + length < j_end ? Run{i, j, j + length, i, j + length}
-                                    : Run{i, j, j_end, i + 1, j_begin});
+        function(Patch{{i, std::min(i + rows, block.i.end)}, {j, std::min(j + length, j_end)}},
+                 j + length < j_end ? ColumnIndex{i, j + length} : ColumnIndex{i + rows, j_begin});
       }
     }
   }
@@ -39,9 +41,9 @@ void for_each_run(const Layout& layout, const Patch& block, const Function& func
 
 template <int Lanes, class Kernel>
 auto visit_patch(const Layout& layout, const Patch& patch, const Kernel& kernel) {
-  Sums<Kernel::sum_count, Lanes> sums;
-  for_each_run<typename Kernel::Real>(layout, patch, [&](const Run& run) {
-    visit_run<Lanes>(layout, run.i, run.j_begin, run.j_end, kernel, sums);
+  SumsOf<Lanes, Kernel> sums;
+  for_each_run<typename Kernel::Real>(layout, patch, [&](const Patch& run, ColumnIndex /*next*/) {
+    visit_run<Lanes>(layout, run, kernel, sums);
   });
   return sums.totals();
 }
@@ -54,7 +56,7 @@ auto run_sweep(const ExecutionSpace& space, const char* label, const Layout& lay
     constexpr bool full_packs = Lanes == max_lanes<typename Kernel::Real>;
     if constexpr (full_packs && requires { typename Kernel::GainsByPrefetch; }) {
       const Index cells = block.columns() * layout.extents.zdim;
-      if (prefetch_for(cells, layout.extents.cells()) == Prefetch::always) {
+      if (prefetch_for(cells, layout.extents.cells()) != Prefetch::never) {
         return visit_patch<Lanes>(layout, block, WithPrefetchingSites<Kernel>{kernel});
       }
     }
