@@ -24,10 +24,11 @@ TEST_P(Cg, FollowsThePlainLoopOnEveryShape) {
   }
 }
 
-// A GPU thread holds two packs only on grids as large as these. The last takes several launches.
+// Only on grids as large as these does a GPU thread hold two packs, or do narrow packs get more
+// teams. The last takes several launches.
 TEST(FusedCg, FollowsTheTextbookOnLargeGrids) {
   for (const Extents& grid :
-       {Extents{37, 141, 411}, Extents{301, 405, 18}, Extents{1, 600000, 1}}) {
+       {Extents{37, 141, 411}, {301, 405, 18}, {1103, 1001, 1}, {501, 463, 5}, {1, 600000, 1}}) {
     const Problem problem{random_definite(grid, 1), random_values(grid.cells(), 2)};
     for (Method method : {Method{true, Control::device, Preconditioner::jacobi},
                           Method{false, Control::device, Preconditioner::none}}) {

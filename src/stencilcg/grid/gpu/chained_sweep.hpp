@@ -62,7 +62,9 @@ int launch_chained_sweep(const ExecutionSpace& space, const char* label, const L
                          const Kernel& kernel) {
   using Sweep = ChainedSweep<Lanes, Slots, Kernel>;
   using State = typename Kernel::State;
-  using Bounds = Kokkos::LaunchBounds<Sweep::team_size, Tiling::teams_per_multiprocessor(Slots)>;
+  using Bounds =
+      Kokkos::LaunchBounds<Sweep::team_size,
+                           Tiling::most_teams(Slots, Lanes * sizeof(typename Kernel::Real))>;
   constexpr int most = Handover<State>::max_shares;
   const auto tiles = static_cast<int>(tiling.count());
   for (Sweep sweep{layout, kernel, tiling, 0, relay}; sweep.first_tile < tiles;
@@ -97,7 +99,13 @@ Tiling tiling_of(const ExecutionSpace& space, const Layout& layout, const Patch&
   const Extents& grid = layout.extents;
   const bool large =
       Lanes == max_lanes<Real> && grid.zdim > 3 * Lanes && grid.cells() > min_packs * Lanes;
-  return Tiling::choose(patch, grid.zdim, Lanes, large ? 2 : 1, multiprocessors(space));
+  const int slots = large ? 2 : 1;
+  // Further teams hide the wait for memory. In cache they gain less than their margins cost.
+  constexpr Index cached_field_bytes = 4 << 20;
+  const int most = Tiling::most_teams(slots, Lanes * sizeof(Real));
+  const int teams =
+      grid.cells() * Index{sizeof(Real)} > cached_field_bytes ? most : std::min(most, 2);
+  return Tiling::choose(patch, grid.zdim, Lanes, slots, teams * multiprocessors(space));
 }
 
 /// Updates and measures `patch` with a kernel that has begun. Tiles compute the margin around it.

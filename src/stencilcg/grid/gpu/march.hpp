@@ -45,7 +45,8 @@ class March {
       const bool in_column = k >= 0 && k < layout.extents.zdim;
       Slot& slot = slots_[s];
       slot.owned = owns_column_ && in_column;
-      slot.site = slot.in_scratch = Site<Real, Lanes>(layout, i_, valid_j, in_column ? k : 0);
+      const Site<Real, Lanes> site(layout, i_, valid_j, in_column ? k : 0);
+      slot.site = slot.in_scratch = Lanes == 1 ? site.at_ends(true, true) : site;
       // Threads outside the tile store past its end. Under a condition, nvcc would split the packs.
       slot.in_scratch.offset =
           (in_tile ? tile_j * scratch_packs + tile_k + tiling.pack_margin : thread * Slots + s) *
@@ -104,6 +105,7 @@ class March {
       slot.source = slot.site.around(kernel.source, slot.source.centre, slot.source.south,
                                      slot.site.load(kernel.source + layout_.row_stride));
     }
+    coefficients_before_ = coefficients_;
     coefficients_ = kernel.template column<Lanes>(column_);
   }
 
@@ -120,8 +122,11 @@ class March {
   STENCILCG_INLINE void measure(const Kernel& kernel, const Real* centre, const Real* north,
                                 const Values* south, KernelSums& sums) const {
     const Index rows_back = i_ < layout_.extents.height ? 1 : 0;
-    const auto coefficients =
-        kernel.template column<Lanes>(column_ - rows_back * column_pitch(layout_.extents.width));
+    // Only packs of one cell leave the registers to keep them.
+    const auto coefficients = Lanes == 1
+                                  ? coefficients_before_
+                                  : kernel.template column<Lanes>(
+                                        column_ - rows_back * column_pitch(layout_.extents.width));
     for (int s = 0; s < Slots; ++s) {
       if (!slots_[s].owned) continue;
       const auto& site = slots_[s].in_scratch;
@@ -138,7 +143,7 @@ class March {
   int i_, i_begin_, i_end_;
   bool in_grid_, owns_column_;
   Index column_;
-  typename Kernel::Column coefficients_;
+  typename Kernel::Column coefficients_{}, coefficients_before_;
   Slot slots_[Slots];
 };
 

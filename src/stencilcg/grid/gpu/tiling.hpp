@@ -18,16 +18,18 @@ struct Tiling {
   int along_i, along_j, along_k;
   int i_begin, i_end, j_begin, j_end;  ///< of the columns that the teams own together
 
-  // 512 threads fill a multiprocessor's registers. A large grid gains from one large tile, and a
-  // small one from two teams, of which one computes while the other waits.
+  // With full packs, 512 threads fill a multiprocessor's registers. A large grid gains from one
+  // large tile, and a small one from two teams, of which one computes while the other waits.
   static constexpr int team_size_for(int slots) { return 256 * slots; }
-  static constexpr int teams_per_multiprocessor(int slots) { return 512 / team_size_for(slots); }
 
-  /// The cheapest tiling.
-  static Tiling choose(const Patch& patch, Index zdim, int lanes, int slots,
-                       Index multiprocessors) {
+  /// The most that a multiprocessor holds. Narrow packs take fewer registers.
+  static constexpr int most_teams(int slots, int pack_bytes) {
+    return pack_bytes == max_pack_bytes ? 2 / slots : pack_bytes == max_pack_bytes / 2 ? 3 : 4;
+  }
+
+  /// The cheapest tiling, where so many teams run at once.
+  static Tiling choose(const Patch& patch, Index zdim, int lanes, int slots, Index resident_teams) {
     const int team_size = team_size_for(slots);
-    const Index resident_teams = multiprocessors * teams_per_multiprocessor(slots);
     const Extents grid{patch.i.size(), patch.j.size(), zdim};
     const Index column_packs = divide_up(grid.zdim, lanes);
     Tiling best{};
