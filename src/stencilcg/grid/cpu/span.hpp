@@ -113,11 +113,22 @@ struct Span {
   STENCILCG_INLINE Values spread(const Scalar* of_columns, Scalar factor) const {
     // A shorter load holds enough columns, and crosses a cache line less often.
     constexpr int count = flat || !Whole || lanes == 2 ? lanes : lanes / 2;
-    const auto loaded = convert<Real>(factor * load_unaligned<count>(of_columns + first_column));
+    const auto loaded = load_times<count>(of_columns + first_column, factor);
     return permute(extend<lanes>(loaded), load_pack<lanes>(map->column));
   }
 
  private:
+  /// Doubles that become a full pack of floats take two registers.
+  template <int Count, class Scalar>
+  STENCILCG_INLINE static Pack<Real, Count> load_times(const Scalar* from, Scalar factor) {
+    if constexpr (Count > max_lanes<Scalar>) {
+      return slice<0, Count>(load_times<Count / 2>(from, factor),
+                             load_times<Count / 2>(from + Count / 2, factor));
+    } else {
+      return convert<Real>(factor * load_unaligned<Count>(from));
+    }
+  }
+
   template <class Word>
   STENCILCG_INLINE static Values masked(const Values& values, const Word* mask) {
     return reinterpret_cast<Values>(reinterpret_cast<Pack<Word, lanes>>(values) &
