@@ -21,7 +21,8 @@ NAMES = {
 
 def describe(case: Json) -> dict[str, str]:
     system = {key: case[key] for key in ("problem", "precision", "rhs")}
-    return {"n": size_label(case["n"])} | system
+    # On one line, the three sizes of a grid would run into the next label.
+    return {"n": size_label(case["n"]).replace("x", "\n× ")} | system
 
 
 def draw_bars(axes: Axes, rows: list[Json], colours: dict[str, str]) -> list[str]:
