@@ -186,7 +186,7 @@ TEST(Fixed, MultigridNeedsFewIterationsAtAnySizeSpacingOrScale) {
   }
 }
 
-// One or two CPU threads sweep this grid through sites that prefetch.
+// A CPU sweeps this grid through sites that prefetch.
 TEST(Multigrid, SolvesOnAGridPastTheCaches) {
   const Problem problem = with_fixed(uniform({75, 230, 62}, laplacian), ball(30, 12));
   EXPECT_LE(expect_solved(problem, {multigrid_f64}), 18);

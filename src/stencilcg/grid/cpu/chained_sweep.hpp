@@ -28,31 +28,29 @@ void prefetch_sides(const Layout& layout, const std::array<Patch, 4>& sides, con
 
 /// Runs many sweeps in one team. A thread waits for its neighbours' updates, and then for
 /// everyone's sums, from which it advances a state of its own.
-template <int Lanes>
 class SweepingTeam {
  public:
-  /// Kokkos' limit on a CPU.
-  static constexpr Index max_size = 64;
-
   SweepingTeam(const Layout& layout, const Blocks& blocks)
       : layout_(layout), blocks_(blocks), notices_(blocks.count()) {}
 
   /// One thread's part. Returns the state that all reach.
-  template <class State, class KernelsOf>
+  template <int Lanes, class State, class KernelsOf>
   State run(int thread, State state, Index count, const KernelsOf& kernels_of) {
     const Patch all = Patch::whole(layout_.extents);
     const Patch block = blocks_[thread];
     const Patch core = block.core(all);
     const bool cached = block.columns() * layout_.extents.zdim <= max_cached_block_cells;
-    const auto neighbours = blocks_.touching(block.grown(all));
+    const Patch reach = block.grown(all);
+    const auto neighbours = blocks_.touching(reach);
+    const auto halo = reach.without(block);
+    const auto rim = block.without(core);
     Notices& own = notices_[thread];
     Index step = 0;
     for_each_begun(state, count, kernels_of, [&](const auto& kernel) {
       auto totals = update_block<Lanes>(layout_, block, core, layout_.extents.cells(), kernel);
       own.updated.post(++step);
       for (const Index other : neighbours) notices_[other].updated.await(step);
-      prefetch_sides<Fetch::soon>(layout_, block.grown(all).without(block), kernel.target,
-                                  first_cells);
+      prefetch_sides<Fetch::soon>(layout_, halo, kernel.target, first_cells);
       totals += measure_rim<Lanes>(layout_, block, core, kernel);
       StepTotals share;
       std::ranges::copy(totals.values, share.values);
@@ -60,8 +58,7 @@ class SweepingTeam {
       // The next step writes this field. Its stores would wait, one by one, for the rim's lines to
       // leave the cores that have read them.
       if (cached) {
-        prefetch_sides<Fetch::to_write>(layout_, block.without(core), kernel.source,
-                                        layout_.row_stride);
+        prefetch_sides<Fetch::to_write>(layout_, rim, kernel.source, layout_.row_stride);
       }
       kernel.finish(state, sum_of_all<decltype(totals)>(step));
     });
@@ -112,17 +109,17 @@ void run_chained_sweeps(const ExecutionSpace& space, const char* label, const La
   State& state = steering.state();
   const Patch all = Patch::whole(layout.extents);
   const Blocks blocks(space, all, layout.extents.zdim);
-  if (blocks.count() > SweepingTeam<Lanes>::max_size) {
+  if (blocks.count() > max_team_size) {
     return for_each_begun(state, count, kernels_of, [&](const auto& kernel) {
       kernel.finish(state, update_and_measure<Lanes>(space, label, layout, all,
                                                      layout.extents.cells(), steering, kernel));
     });
   }
-  SweepingTeam<Lanes> sweeps(layout, blocks);
+  SweepingTeam sweeps(layout, blocks);
   const State first = state;
   const Kokkos::TeamPolicy<ExecutionSpace> one_team(space, 1, static_cast<int>(blocks.count()));
   Kokkos::parallel_for(label, one_team, [&](const Team& team) {
-    const State last = sweeps.run(team.team_rank(), first, count, kernels_of);
+    const State last = sweeps.run<Lanes>(team.team_rank(), first, count, kernels_of);
     if (team.team_rank() == 0) state = last;
   });
 }

@@ -6,6 +6,8 @@
 namespace stencilcg::detail {
 
 inline constexpr int cache_line_bytes = 64;
+/// Kokkos' limit on a CPU.
+inline constexpr int max_team_size = 64;
 
 /// Waits for another thread that is microseconds behind. Kokkos' team barrier and std::barrier call
 /// the operating system sooner than that, which costs more than the wait.

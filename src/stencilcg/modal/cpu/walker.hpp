@@ -21,8 +21,8 @@ struct Piece {
 /// The most threads that a part of a plane keeps busy.
 inline int most_pieces(const Patch& part) {
   constexpr Index points_per_thread = 1024;
-  constexpr Index max_team_size = 64;  // Kokkos' limit
-  const Index threads = std::min<Index>(ExecutionSpace().concurrency(), max_team_size);
+  const Index threads =
+      std::min<Index>(ExecutionSpace().concurrency(), stencilcg::detail::max_team_size);
   return static_cast<int>(std::clamp<Index>(part.columns() / points_per_thread, 1, threads));
 }
 
