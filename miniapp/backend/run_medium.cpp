@@ -10,6 +10,7 @@
 #include "stencilcg/grid/memory.hpp"
 #include "stencilcg/grid/vector_operations.hpp"
 #include "stencilcg/io/field_output.hpp"
+#include "stencilcg/medium/conductivity.hpp"
 #include "stencilcg/spectrum/lanczos.hpp"
 
 namespace stencilcg::miniapp {
@@ -17,9 +18,10 @@ namespace {
 
 /// The most that a run takes besides the arrays of its inputs.
 template <class Scalar>
-double working_bytes(const Deck& deck, const Extents& part) {
-  const double solver =
-      MediumSolver<Scalar>::bytes(part, deck.solver, outline_of(deck), world().size());
+double working_bytes(const Deck& deck, const Extents& part, double conducting_share) {
+  MediumOutline outline = outline_of(deck);
+  outline.conducting_share = conducting_share;
+  const double solver = MediumSolver<Scalar>::bytes(part, deck.solver, outline, world().size());
   const double flux = deck.flux.empty() ? 0 : 3 * Field<Scalar>::bytes(part);
   const double spectrum = deck.spectrum ? lanczos_bytes(part, true) : 0;
   return solver + std::max(flux + validation_bytes<Scalar>(deck, part), spectrum);
@@ -178,7 +180,7 @@ template <class Scalar>
 Outcome run_medium(const Deck& deck, const Monitors& monitors) {
   MemoryNeed need;
   world().agree([&] {
-    need.backend = working_bytes<Scalar>(deck, Decomposition(deck.grid, world()).local());
+    need.backend = working_bytes<Scalar>(deck, Decomposition(deck.grid, world()).local(), 0);
   });
   require_memory(need, world());
   const Grid grid(deck.grid, world());
@@ -188,7 +190,9 @@ Outcome run_medium(const Deck& deck, const Monitors& monitors) {
   LoadedMedium loaded;
   timed(space, "stencilcg::input", outcome.seconds.input,
         [&] { world().agree([&] { loaded = load_medium(space, deck, grid.part()); }); });
-  // Only now is it known how much the inputs take.
+  // Only now is it known how much the inputs take, and how many cells conduct.
+  const double share = media::conducting_share(space, grid, loaded.medium);
+  world().agree([&] { need.backend = working_bytes<Scalar>(deck, grid.local(), share); });
   require_memory(need, world());
   outcome.planned_bytes = world().sum(need.backend + loaded.bytes);
 

@@ -149,7 +149,8 @@ class MediumProblem final : public LinearProblem<Scalar> {
     };
     const MediumOutline outline{std::ranges::none_of(materials.conductivity, by_cell) &&
                                     !by_cell(materials.reaction) && !by_cell(materials.capacity),
-                                materials.time_step.has_value()};
+                                materials.time_step.has_value(), 0};
+    // The multigrid checks for the cells that conduct, once it has counted them.
     require_memory({MediumSolver<Scalar>::bytes(settings.extents, settings.options, outline)});
     return settings.extents;
   }

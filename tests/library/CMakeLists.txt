@@ -40,6 +40,9 @@ if(MPI_FOUND)
   if(CMAKE_BUILD_TYPE STREQUAL "Debug")
     # Under the sanitizers each count takes minutes.
     set(rank_counts 4)
+  elseif(STENCILCG_KOKKOS_BACKEND STREQUAL "CUDA")
+    # Ranks that share a GPU take turns of some milliseconds, so two need minutes already.
+    set(rank_counts 1 2)
   endif()
   foreach(ranks IN LISTS rank_counts)
     add_test(NAME library.ranks_${ranks}

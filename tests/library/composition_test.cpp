@@ -70,5 +70,19 @@ TEST(Composition, AnUpdatedSolverIsAsGoodAsANewOne) {
   }
 }
 
+TEST(Composition, AFailedUpdateNeedsAnother) {
+  const ExecutionSpace space;
+  const Operator problem = uniform({6, 5, 4});
+  Operator lopsided = problem;
+  lopsided.columns[7][east] *= 2;
+  const auto b = to_field<double>(problem.grid, Values(problem.grid.cells(), 1));
+  auto x = to_field<double>(problem.grid, Values(problem.grid.cells()));
+  Solver<double> solver(space, to_stencil<double>(problem));
+  EXPECT_THROW(solver.update(space, to_stencil<double>(lopsided)), InputError);
+  EXPECT_THROW(solver.solve(space, b, x), InputError);
+  solver.update(space, to_stencil<double>(problem));
+  EXPECT_EQ(solver.solve(space, b, x).status, Status::converged);
+}
+
 }  // namespace
 }  // namespace stencilcg::test

@@ -62,9 +62,10 @@ TYPED_TEST(SineTransforms, MatchTheDefinitionAndInvertIt) {
   const ExecutionSpace space;
   for (const Index zdim : {1, 2, 3, 5, 6, 8, 9, 11, 16, 17, 23, 33, 47, 64, 65, 131, 270}) {
     const Extents grid{zdim < 100 ? 7 : 2, 11, zdim};
-    expect_transforms(*separable::dense_transform<TypeParam>(
-                          space, separable::Eigenbasis(separable::Pencil::dirichlet(zdim, 1))),
-                      grid);
+    expect_transforms(
+        *separable::dense_transform<TypeParam>(
+            space, separable::Eigenbasis(space, separable::Pencil::dirichlet(zdim, 1))),
+        grid);
     expect_transforms(*separable::chirp_transform<TypeParam>(space, grid), grid);
   }
 }

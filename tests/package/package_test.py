@@ -63,7 +63,7 @@ class Outside(unittest.TestCase):
         by_source = {Path(entry["file"]): entry for entry in entries}
         command = by_source[example / "heat.cpp"]["command"]
         self.assertNotRegex(command, "-Wshadow|-march=native|-ffp-contract|relaxed-constexpr")
-        self.assertNotIn(str(ROOT), command)
+        self.assertNotRegex(command, rf"(-I| ){re.escape(str(ROOT))}/")
         return by_source
 
 

@@ -178,6 +178,11 @@ Medium chip_medium(const ExecutionSpace& space, const Grid& grid) {
 
 std::vector<std::string> medium_names() { return {"bubbles", "lognormal", "chip", "porous"}; }
 
+BenchmarkOutline benchmark_outline(std::string_view name) {
+  if (name == "porous") return {1, 0.25};
+  return {name == "lognormal" ? 8.0 : 16.0, 1};
+}
+
 Medium benchmark_medium(const ExecutionSpace& space, std::string_view name, const Grid& grid) {
   if (name == "chip") return chip_medium(space, grid);
   if (name == "bubbles") {

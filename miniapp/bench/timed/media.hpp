@@ -8,8 +8,12 @@
 
 namespace stencilcg::miniapp {
 
-/// The most fields of doubles that one of them holds.
-inline constexpr int benchmark_medium_fields = 2;
+/// What the memory for one of them depends on.
+struct BenchmarkOutline {
+  double bytes_per_cell = 0;  ///< of its own arrays
+  double conducting_share = 0;
+};
+BenchmarkOutline benchmark_outline(std::string_view name);
 
 /// This rank's part of the medium with one of medium_names().
 Medium benchmark_medium(const ExecutionSpace& space, std::string_view name, const Grid& grid);

@@ -14,9 +14,11 @@ MemoryNeed memory_need(const Case& job, bool with_csr) {
   const Extents part = Decomposition(job.grid, world()).local();
   const double field = Field<Scalar>::bytes(part);
   if (job.is_medium()) {
-    // A deck's inputs are checked as they are loaded.
-    const double inputs = job.deck ? 0 : benchmark_medium_fields * Field<double>::bytes(part);
-    const MediumOutline outline = job.deck ? outline_of(*job.deck) : MediumOutline{};
+    // A deck's inputs are checked as they are loaded, and its multigrid as that is made.
+    const BenchmarkOutline known = job.deck ? BenchmarkOutline{} : benchmark_outline(job.problem);
+    const double inputs = known.bytes_per_cell * static_cast<double>(part.cells());
+    MediumOutline outline = job.deck ? outline_of(*job.deck) : MediumOutline{};
+    outline.conducting_share = known.conducting_share;
     return {inputs + MediumSolver<Scalar>::bytes(part, job.solver, outline, world().size())};
   }
   const bool by_cell = job.deck && stencil_by_cell(*job.deck);

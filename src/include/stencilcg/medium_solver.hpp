@@ -13,6 +13,8 @@ struct MediumOutline {
   /// transfer of any film on the four sides.
   bool same_along_k = false;
   bool time_steps = false;
+  /// Of the cells. The multigrid of a scan that is mostly solid leaves that out.
+  double conducting_share = 1;
 };
 
 /// Solves for the values in a Medium by finite volumes. Set it up once and solve many times. All

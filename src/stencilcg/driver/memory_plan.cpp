@@ -15,8 +15,8 @@
 namespace stencilcg {
 
 template <class Scalar>
-double solver_bytes(const Extents& extents, const SolverOptions& wanted, bool irregular,
-                    int ranks) {
+double solver_bytes(const Extents& extents, const SolverOptions& wanted, bool irregular, int ranks,
+                    double free_share) {
   const SolverOptions options = settled<Scalar>(wanted);
   const double field = Field<Scalar>::bytes(extents);
   const bool fused = options.control == Control::device;
@@ -33,16 +33,16 @@ double solver_bytes(const Extents& extents, const SolverOptions& wanted, bool ir
   }
   if (may_be(Preconditioner::modal)) most = std::max(most, ModalIteration<Scalar>::bytes(extents));
   if (may_be(Preconditioner::fourier)) {
-    most = std::max(most, FourierIteration<Scalar>::bytes(extents, ranks));
+    most = std::max(most, FourierIteration<Scalar>::bytes(extents, ranks, irregular));
   }
   if (may_be(Preconditioner::multigrid)) {
-    most = std::max(most, multigrid::Multigrid<Scalar>::typical_bytes(extents));
+    most = std::max(most, multigrid::Multigrid<Scalar>::typical_bytes(extents, free_share));
   }
   return most + format_bytes<Scalar>(extents, options.format) +
          (irregular ? ColumnCoefficients<Scalar>::bytes(Patch::whole(extents)) : 0);
 }
 
-template double solver_bytes<float>(const Extents&, const SolverOptions&, bool, int);
-template double solver_bytes<double>(const Extents&, const SolverOptions&, bool, int);
+template double solver_bytes<float>(const Extents&, const SolverOptions&, bool, int, double);
+template double solver_bytes<double>(const Extents&, const SolverOptions&, bool, int, double);
 
 }  // namespace stencilcg

@@ -63,14 +63,14 @@ void OuterLoop<Scalar>::start() {
   result_.floating_regions = parts_.floating().count();
   means_ = parts_.floating().means(space_, x_);
   Field<Scalar>& r = iteration_->residual();
-  const bool any_fixed = a_.fixed().any();
-  if (any_fixed) {
+  const bool linked = a_.fixed().linked();
+  if (linked) {
     r.clear_ghosts(space_);
     a_.fixed().copy_fixed(space_, x_, r);
     result_.rhs_norm = a_.residual_norm(space_, b_, r);
   }
-  first_ = first_residual(space_, a_, b_, x_, r, iteration_->reads_once() && !any_fixed);
-  if (!any_fixed) result_.rhs_norm = first_ && first_->rhs ? *first_->rhs : norm(space_, b_);
+  first_ = first_residual(space_, a_, b_, x_, r, iteration_->reads_once() && !a_.fixed().any());
+  if (!linked) result_.rhs_norm = first_ && first_->rhs ? *first_->rhs : norm_of_free_rhs();
   if (result_.rhs_norm == 0) {
     a_.fixed().copy_fixed(space_, x_, x_);
     parts_.floating().set_means(space_, means_, x_);
@@ -82,6 +82,16 @@ void OuterLoop<Scalar>::start() {
                        : a_.residual_norm(space_, b_, x_);
   target_ = parts_.options().rtol.value() * result_.rhs_norm;
   result_.history.push_back(residual_);
+}
+
+/// For one that is zero, or whose squares leave the range.
+template <class Scalar>
+double OuterLoop<Scalar>::norm_of_free_rhs() {
+  if (!a_.fixed().any()) return norm(space_, b_);
+  Field<Scalar>& r = iteration_->residual();
+  first_.reset();
+  r.set_zero(space_);
+  return a_.residual_norm(space_, b_, r);
 }
 
 template <class Scalar>
@@ -110,9 +120,8 @@ bool OuterLoop<Scalar>::hand_over() {
 
 template <class Scalar>
 Status OuterLoop<Scalar>::reduce_residual() {
-  // One more of modal's iterations costs far less than a second run, which a bound may then spare.
-  const bool bounded = xtol_ > 0 && parts_.error_bound().exists() &&
-                       parts_.options().preconditioner == Preconditioner::modal;
+  // Going a little further may let a bound spare a second run.
+  const bool bounded = xtol_ > 0 && parts_.error_bound().exists() && iteration_->runs_are_costly();
   double goal = bounded ? target_ / 4 : target_;
   for (Index runs = 0; std::isfinite(residual_) && residual_ > target_; ++runs) {
     if (!iterations_left()) return Status::max_iterations;
@@ -268,7 +277,10 @@ Status OuterLoop<Scalar>::run(const Aim& aim, Field<Scalar>& target) {
   const auto first = std::exchange(first_, std::nullopt);
   scale_ = unit_scale(residual_, iteration_->residual_size(), a_.grid().whole());
   // A scale this near to 1 does little for the range, and so is not worth a pass.
-  const bool unscaled = first && std::abs(std::ilogb(scale_)) <= iteration_->max_exponent() / 32;
+  const int exponent = std::abs(std::ilogb(scale_));
+  const bool scales_itself = first && first->stored && iteration_->scales_residual() &&
+                             exponent <= std::numeric_limits<Scalar>::max_exponent / 2;
+  const bool unscaled = first && !scales_itself && exponent <= iteration_->max_exponent() / 32;
   if (unscaled) scale_ = 1;
   const auto go_on = [this] {
     const double relative = result_.history.back() / result_.rhs_norm;
@@ -285,12 +297,13 @@ Status OuterLoop<Scalar>::run(const Aim& aim, Field<Scalar>& target) {
                   go_on,
                   parts_.options().control == Control::host ? &result_.step_seconds : nullptr,
                   aim.largest_step ? std::optional(scale_ * *aim.largest_step) : std::nullopt,
-                  std::exchange(has_run_, true)};
+                  std::exchange(has_run_, true),
+                  scales_itself ? scale_ : 1};
   if (unscaled && first->x_is_zero && iteration_->reads_once() && !a_.fixed().any()) {
     return iteration_->run_from_zero(space_, goal, b_, target);
   }
   Field<Scalar>& r = iteration_->residual();
-  if (!unscaled || !first->stored) a_.residual(space_, b_, x_, scale_, r);
+  if (!scales_itself && (!unscaled || !first->stored)) a_.residual(space_, b_, x_, scale_, r);
   // Rounding leaves a part that no x can remove, and on which CG would diverge.
   parts_.floating().remove_net_sources(space_, r);
   return iteration_->run(space_, goal, 1 / scale_, target);
@@ -300,7 +313,11 @@ Status OuterLoop<Scalar>::run(const Aim& aim, Field<Scalar>& target) {
 template <class Scalar>
 Status OuterLoop<Scalar>::settle_x(Status status) {
   parts_.floating().set_means(space_, means_, x_);
-  residual_ = a_.residual_norm(space_, b_, x_);
+  // Such a method can start its next run from what this pass stores.
+  if (iteration_->scales_residual()) {
+    first_ = first_residual(space_, a_, b_, x_, iteration_->residual(), false);
+  }
+  residual_ = first_ ? first_->residual : a_.residual_norm(space_, b_, x_);
   if (iteration_->records() || status != Status::converged) return status;
   result_.history.push_back(residual_);
   ++result_.iterations;

@@ -32,6 +32,7 @@ class OuterLoop {
   };
 
   void start();
+  double norm_of_free_rhs();
   Status reduce_residual();
   std::optional<Status> end_after_run(Status status, double residual_before);
   Status reduce_error(bool residual_settled);
@@ -57,7 +58,7 @@ class OuterLoop {
 
   Iteration<Scalar>* iteration_;
   bool has_run_ = false;             ///< that iteration, in this solve
-  std::optional<FirstNorms> first_;  ///< while the first residual is the current one
+  std::optional<FirstNorms> first_;  ///< of the current residual, if first_residual found it
   double residual_ = 0;              ///< the true one's norm
   std::vector<double> means_;        ///< of the first guess in floating regions
   double target_ = 0;

@@ -94,9 +94,16 @@ SetUp<Scalar>::SetUp(const ExecutionSpace& space, const StencilOperator<Scalar>&
 template <class Scalar>
 void SetUp<Scalar>::update(const ExecutionSpace& space, const StencilOperator<Scalar>& given) {
   require_same(analysis_.given.grid(), given.grid(), "the new operator");
+  usable_ = false;
   analysis_ = {space, given, settled<Scalar>(wanted_)};
   multigrid_is_current_ = false;
   build(space);
+  usable_ = true;
+}
+
+template <class Scalar>
+void SetUp<Scalar>::require_usable() const {
+  if (!usable_) throw InputError("the last update failed, so the solver needs another");
 }
 
 template <class Scalar>
@@ -128,10 +135,7 @@ void SetUp<Scalar>::build(const ExecutionSpace& space) {
   preconditioner_ = custom_;
   if (chosen == Preconditioner::jacobi) preconditioner_ = std::make_shared<Jacobi<Scalar>>(a);
   if (chosen == Preconditioner::multigrid) {
-    if (!multigrid_ || !multigrid_->refresh(space, a)) {
-      multigrid_ = std::make_shared<multigrid::Multigrid<Scalar>>(space, a);
-    }
-    multigrid_is_current_ = true;
+    prepare_multigrid(space);
     preconditioner_ = multigrid_;
     iteration_ = multigrid_;
   } else if (!iteration_ || chosen != before || !iteration_->refresh(space, a)) {
@@ -139,6 +143,16 @@ void SetUp<Scalar>::build(const ExecutionSpace& space) {
     iteration_ = make_iteration(space, estimate, choice.structure);
   }
   fence(space, "stencilcg::Solver");
+}
+
+template <class Scalar>
+void SetUp<Scalar>::prepare_multigrid(const ExecutionSpace& space) {
+  if (multigrid_) {
+    multigrid_->update(space, analysis_.system.a);
+  } else {
+    multigrid_ = std::make_shared<multigrid::Multigrid<Scalar>>(space, analysis_.system.a);
+  }
+  multigrid_is_current_ = true;
 }
 
 template <class Scalar>
@@ -179,12 +193,8 @@ Index SetUp<Scalar>::most_iterations(const Iteration<Scalar>& running, Index so_
 template <class Scalar>
 Iteration<Scalar>* SetUp<Scalar>::fallback(const ExecutionSpace& space) {
   if (!symmetric() || centres().sign() == 0) return nullptr;
-  if (multigrid_is_current_) return multigrid_.get();
   try {
-    if (!multigrid_ || !multigrid_->refresh(space, analysis_.system.a)) {
-      multigrid_ = std::make_shared<multigrid::Multigrid<Scalar>>(space, analysis_.system.a);
-    }
-    multigrid_is_current_ = true;
+    if (!multigrid_is_current_) prepare_multigrid(space);
   } catch (const InputError&) {
     // The solve so far is not lost: it ends with an error that is unknown.
     multigrid_.reset();
@@ -207,14 +217,11 @@ Field<Scalar>& SetUp<Scalar>::correction(const ExecutionSpace& space) {
 
 template <class Scalar>
 const Field<Scalar>& SetUp<Scalar>::balanced(const ExecutionSpace& space, const Field<Scalar>& b) {
-  if (floating().count() == 0 || !options_.refuse_floating) return b;
-  floating().require_balanced(space, b);
-  // Closed pores seldom have sources, and then need no copy.
-  Field<Scalar>& trial = iteration_->residual();
-  axpby(space, 1, b, 0, trial);
-  if (!floating().remove_net_sources(space, trial)) return b;
-  axpby(space, 1, trial, 0, made(space, balanced_));
-  return made(space, balanced_);
+  if (!options_.refuse_floating || floating().require_balanced(space, b)) return b;
+  Field<Scalar>& copy = made(space, balanced_);
+  axpby(space, 1, b, 0, copy);
+  floating().remove_net_sources(space, copy);
+  return copy;
 }
 
 template <class Scalar>
@@ -224,7 +231,7 @@ double SetUp<Scalar>::unplanned_bytes() const {
       iteration_ == multigrid_ && (given().fixed().any() || !given().coefficients().by_column() ||
                                    wanted_.preconditioner == Preconditioner::multigrid);
   const double grown =
-      !multigrid_ ? 0 : multigrid_->bytes() - (planned ? multigrid_->typical_bytes(part) : 0);
+      !multigrid_ ? 0 : multigrid_->bytes() - (planned ? multigrid_->expected_bytes() : 0);
   return std::max(grown, 0.0) +
          Field<Scalar>::bytes(part) * ((correction_ ? 1 : 0) + (balanced_ ? 1 : 0));
 }

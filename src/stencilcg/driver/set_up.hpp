@@ -23,6 +23,8 @@ class SetUp {
   SetUp(const ExecutionSpace& space, const StencilOperator<Scalar>& given,
         const SolverOptions& wanted, CustomPreconditioner<Scalar> custom);
   void update(const ExecutionSpace& space, const StencilOperator<Scalar>& given);
+  /// Throws InputError after an update that has thrown.
+  void require_usable() const;
 
   [[nodiscard]] const StencilOperator<Scalar>& given() const { return analysis_.given; }
   /// Those of the free cells.
@@ -79,6 +81,7 @@ class SetUp {
   [[nodiscard]] Choice choose(const ExecutionSpace& space,
                               const std::optional<SpectralEstimate>& estimate) const;
   void build(const ExecutionSpace& space);
+  void prepare_multigrid(const ExecutionSpace& space);
   std::shared_ptr<Iteration<Scalar>> make_iteration(const ExecutionSpace& space,
                                                     const std::optional<SpectralEstimate>& estimate,
                                                     const separable::Structure& structure);
@@ -93,6 +96,7 @@ class SetUp {
   std::shared_ptr<Iteration<Scalar>> iteration_;
   std::shared_ptr<multigrid::Multigrid<Scalar>> multigrid_;
   bool multigrid_is_current_ = false;
+  bool usable_ = true;
   std::optional<Field<Scalar>> correction_, balanced_;
 };
 

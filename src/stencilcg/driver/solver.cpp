@@ -27,6 +27,7 @@ SolveResult Solver<Scalar>::solve(const ExecutionSpace& space, const Field<Scala
                                   const std::optional<Scales<Scalar>>& scales) {
   require_all_threads(space);
   const ProfilingRegion region("stencilcg::solve");
+  parts_->require_usable();
   const StencilOperator<Scalar>& a = parts_->given();
   require_same(a.grid(), b.grid(), "b");
   require_same(a.grid(), x.grid(), "x");
@@ -67,6 +68,7 @@ const LinearOperator<Scalar>& Solver<Scalar>::matrix() const {
 
 template <class Scalar>
 const LinearOperator<Scalar>* Solver<Scalar>::preconditioner() const {
+  parts_->require_usable();
   return parts_->preconditioner();
 }
 

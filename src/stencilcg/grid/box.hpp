@@ -88,6 +88,7 @@ struct EachCell {
 
   KOKKOS_FUNCTION Result operator()(Index i, Index j, Interval k) const {
     if constexpr (std::is_void_v<Result>) {
+      STENCILCG_INDEPENDENT
       for (Index n = k.begin; n < k.end; ++n) function(Cell{i, j, n});
     } else {
       Result result;

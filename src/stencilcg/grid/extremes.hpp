@@ -4,11 +4,11 @@
 
 #include <cmath>
 #include <concepts>
-#include <cstring>
 #include <limits>
 #include <optional>
 
 #include "stencilcg/grid/box.hpp"
+#include "stencilcg/kernels/bits.hpp"
 
 namespace stencilcg {
 
@@ -28,24 +28,44 @@ struct Range {
   }
 };
 
-/// The largest magnitude, or NaN if any value is. Magnitudes are ordered as their bits are, and a
-/// CPU's compiler will compare integers in packs where it will not floats.
+/// Finds a Range by integers that are ordered as the values are, since a CPU's compiler will
+/// compare those in packs where it will not floats.
+class OrderedRange {
+ public:
+  STENCILCG_INLINE void add(double value, bool counts = true) {
+    const std::int64_t own = flipped(same_bits<std::int64_t>(value));
+    const std::int64_t low = counts ? own : infinity;
+    const std::int64_t high = counts ? own : flipped_infinity;
+    min_ = low < min_ ? low : min_;
+    max_ = high > max_ ? high : max_;
+  }
+  [[nodiscard]] STENCILCG_INLINE Range values() const {
+    return {same_bits<double>(flipped(min_)), same_bits<double>(flipped(max_))};
+  }
+
+ private:
+  static constexpr std::int64_t infinity = 0x7ff0000000000000;
+  static constexpr std::int64_t flipped_infinity = ~infinity;
+
+  /// Reverses the order of the negative ones.
+  STENCILCG_INLINE static std::int64_t flipped(std::int64_t bits) {
+    return bits ^ (bits >> 63 & std::numeric_limits<std::int64_t>::max());
+  }
+
+  std::int64_t min_ = infinity;
+  std::int64_t max_ = flipped_infinity;
+};
+
+/// The largest magnitude, or NaN if any value is. Magnitudes are ordered as their bits are.
 template <class Real>
 struct Largest {
   using Bits = std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t>;
   Bits bits = 0;
 
   STENCILCG_INLINE static Largest of(Real value) {
-    Largest largest;
-    std::memcpy(&largest.bits, &value, sizeof value);
-    largest.bits &= std::numeric_limits<Bits>::max();
-    return largest;
+    return {same_bits<Bits>(value) & std::numeric_limits<Bits>::max()};
   }
-  [[nodiscard]] STENCILCG_INLINE Real magnitude() const {
-    Real value = 0;
-    std::memcpy(&value, &bits, sizeof value);
-    return value;
-  }
+  [[nodiscard]] STENCILCG_INLINE Real magnitude() const { return same_bits<Real>(bits); }
 
   template <class Self, class Other>
   requires std::same_as<std::remove_cv_t<Self>, Largest> STENCILCG_INLINE friend void operator+=(

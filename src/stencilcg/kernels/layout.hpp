@@ -29,4 +29,11 @@ auto with_kernel_lanes(const Layout& layout, const Function& function) {
   return function(std::integral_constant<int, Lanes>{});
 }
 
+/// For a CPU that visits scattered cells in their order, which it cannot foresee by itself. Two
+/// columns on, much the same cells are likely.
+template <class Scalar>
+STENCILCG_INLINE void prefetch_ahead(const Scalar* cell, const Layout& layout) {
+  if constexpr (!on_gpu) prefetch_pack(cell + 2 * layout.column_stride);
+}
+
 }  // namespace stencilcg

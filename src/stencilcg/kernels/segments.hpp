@@ -1,6 +1,7 @@
 #pragma once
 
 #include "stencilcg/kernels/layout.hpp"
+#include "stencilcg/kernels/loop_hints.hpp"
 #include "stencilcg/patch.hpp"
 
 namespace stencilcg {
@@ -19,7 +20,7 @@ struct SegmentVisitor {
 
   [[nodiscard]] Index count() const { return patch.columns() * per_column; }
 
-  KOKKOS_FUNCTION Result operator()(Index segment) const {
+  STENCILCG_FLATTEN KOKKOS_FUNCTION Result operator()(Index segment) const {
     const auto [i, j] = patch.column(segment / per_column);
     const Index first = k.begin + segment % per_column * length;
     return function(i, j, Interval{first, first + length < k.end ? first + length : k.end});

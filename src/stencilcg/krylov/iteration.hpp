@@ -20,7 +20,8 @@ struct Goal {
   StepTimes* step_seconds;  ///< null unless steps are to be timed
   /// For a method that has largest_step(): it also goes on until a step is no greater than this.
   std::optional<double> largest_step{};
-  bool continues = false;  ///< whether the last run was part of the same solve
+  bool continues = false;     ///< whether the last run was part of the same solve
+  double residual_scale = 1;  ///< what a method that scales_residual() is to multiply r by
 
   /// Calls `work`, and adds its time to that of `step` if steps are timed.
   template <class Work>
@@ -60,6 +61,9 @@ class Iteration {
   /// The power of two to which the caller scales the values of r.
   [[nodiscard]] virtual double residual_size() const { return 1; }
 
+  /// Whether it copies r anyway, and can scale it on the way.
+  [[nodiscard]] virtual bool scales_residual() const { return false; }
+
   /// That of the narrowest type in which the method computes.
   [[nodiscard]] virtual int max_exponent() const {
     return std::numeric_limits<Scalar>::max_exponent;
@@ -70,6 +74,9 @@ class Iteration {
 
   /// A bound on the error in any cell over the 2-norm of the residual, if its set-up has found one.
   [[nodiscard]] virtual double inverse_norm() const { return HUGE_VAL; }
+
+  /// Whether a further iteration costs far less than a further run, as between two transforms.
+  [[nodiscard]] virtual bool runs_are_costly() const { return false; }
 
   /// Whether an iteration carries information only from cell to neighbouring cell.
   [[nodiscard]] virtual bool is_local() const { return false; }

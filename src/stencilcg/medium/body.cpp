@@ -5,19 +5,23 @@
 #include "stencilcg/grid/extremes.hpp"
 #include "stencilcg/grid/findings.hpp"
 #include "stencilcg/operators/cell_rows.hpp"
+#include "stencilcg/runtime/tables.hpp"
 
 namespace stencilcg::media {
 namespace {
 
-/// A film lies in series with half a cell. Only the `layers` of the resistivity are stored.
+/// A film lies in series with half a cell. With `layer_factors`, only the lowest layer of the
+/// resistivity is stored.
 template <class Scalar>
 void store_conductances(const ExecutionSpace& space, const FaceLinks& links,
-                        const Resistivity<Scalar>& resistivity, Index layers,
+                        const Resistivity<Scalar>& resistivity, const double* layer_factors,
                         const ValueReader& transfer) {
   const int axis = axis_of(links.face);
   for_each_cell(
       space, "stencilcg::medium::face_links", links.cells, KOKKOS_LAMBDA(const Cell& cell) {
-        const double own = resistivity({cell.i, cell.j, cell.k < layers ? cell.k : 0});
+        const double own = layer_factors == nullptr
+                               ? resistivity(cell)
+                               : resistivity({cell.i, cell.j, 0}) / layer_factors[cell.k];
         double resistance = 0.5 * width_of(links.widths, axis, cell) * own;
         if (links.kind == FaceKind::film && own < HUGE_VAL) {
           resistance += 1 / std::fabs(transfer(cell));
@@ -78,6 +82,7 @@ struct Body<Scalar>::Materials {
   std::optional<Conductivity> conductivity;
   Input fixed;
   PerFace<Input> transfer;
+  std::optional<LayerFactors> layers{};  ///< for the layered form
 };
 
 template <class Scalar>
@@ -90,7 +95,7 @@ template <class Scalar>
 void Body<Scalar>::update(const ExecutionSpace& space, const Medium& medium,
                           Field<Scalar>& scratch) {
   const ProfilingRegion region("stencilcg::discretise");
-  const Materials materials = take_inputs(medium);
+  Materials materials = take_inputs(medium);
   choose_form(space, materials);
   link(space, materials, scratch);
   reaction_.require(space, grid_, not_negative, out());
@@ -133,14 +138,25 @@ auto Body<Scalar>::take_inputs(const Medium& medium) -> Materials {
 
 /// Coefficients by cell can hold any medium, so a body that has them keeps them.
 template <class Scalar>
-void Body<Scalar>::choose_form(const ExecutionSpace& space, const Materials& materials) {
+void Body<Scalar>::choose_form(const ExecutionSpace& space, Materials& materials) {
   if (form_ && std::holds_alternative<CellCoefficients<Scalar>>(*form_)) return;
   const auto varies = [&](const Input& input) { return input.varies_along_k(space); };
-  bool by_cell = !LayeredCoefficients<Scalar>::suit(grid_.whole().zdim) ||
-                 std::ranges::any_of(materials.conductivity.value().inputs(), varies) ||
-                 varies(reaction_) || varies(capacity_);
-  for (int n = 0; n < face_count; ++n) by_cell = by_cell || varies(materials.transfer[n]);
-  if (grid_.ranks().any(by_cell)) {
+  bool by_cell = !LayeredCoefficients<Scalar>::suit(grid_.whole().zdim) || varies(reaction_) ||
+                 varies(capacity_);
+  // These grounds do not follow the conductivity from layer to layer.
+  bool own_grounds = reaction_.number() != 0 || time_step_;
+  for (int n = 0; n < face_count; ++n) {
+    by_cell = by_cell || varies(materials.transfer[n]);
+    own_grounds = own_grounds || (kind(n) == FaceKind::film && axis_of(n) != 2);
+  }
+  auto& layers = materials.layers;
+  if (!grid_.ranks().any(by_cell)) {
+    layers = find_layer_factors<Scalar>(space, grid_, materials.conductivity.value());
+  }
+  const auto is_one = [](double factor) { return factor == 1; };
+  if (layers && grid_.ranks().any(own_grounds) && !std::ranges::all_of(layers->sideways, is_one))
+    layers.reset();
+  if (!layers) {
     form_ = CellCoefficients<Scalar>::zeros(space, grid_);
   } else if (!form_) {
     form_ = LayeredCoefficients<Scalar>::allocated(space, grid_);
@@ -154,16 +170,29 @@ void Body<Scalar>::link(const ExecutionSpace& space, const Materials& materials,
   const Conductivity& conductivity = materials.conductivity.value();
   const Resistivity<Scalar> resistivity{scratch.data(), layout_, geometry_.widths().table()};
   Box cells = Box::whole(grid_.local());
-  if (std::holds_alternative<LayeredCoefficients<Scalar>>(form_.value())) cells.k.end = 1;
+  const auto& layers = materials.layers;
+  Table<double> factors;
+  if (layers) {
+    cells.k.end = 1;
+    std::vector<double> both = layers->sideways;
+    both.insert(both.end(), layers->upward.begin(), layers->upward.end());
+    factors = upload(space, both);
+  }
   bool some_out = true;
   for (int axis = 0; axis < 3; ++axis) {
     if (axis == 0 || !conductivity.isotropic()) {
       some_out = conductivity.invert(space, axis, cells, scratch) && some_out;
     }
     const auto store = [&](auto& form) {
-      return store_links(space, grid_, geometry_, axis, resistivity, form);
+      return store_links(space, grid_, axis, resistivity, form);
     };
-    if (grid_.ranks().any(std::visit(store, form_.value()))) {
+    bool underflow = std::visit(store, form_.value());
+    if (layers && axis == 2) {
+      underflow = store_profile(space, geometry_.spacing()[2], *layers,
+                                std::get<LayeredCoefficients<Scalar>>(*form_)) ||
+                  underflow;
+    }
+    if (grid_.ranks().any(underflow)) {
       throw InputError(std::string("conductivity and spacing give a conductance along ") +
                        axis_names.at(axis) + " that is too small" + advice_on_range<Scalar>());
     }
@@ -173,7 +202,9 @@ void Body<Scalar>::link(const ExecutionSpace& space, const Materials& materials,
         conductances_[n] = allocate<Kokkos::View<double*, MemorySpace>>(
             "stencilcg::medium::face_links", face_cells(grid_, n).cells());
       }
-      store_conductances(space, face(n), resistivity, cells.k.end, materials.transfer[n].reader());
+      store_conductances(space, face(n), resistivity,
+                         !layers ? nullptr : factors.data() + (axis == 2 ? grid_.whole().zdim : 0),
+                         materials.transfer[n].reader());
     }
   }
   out_ = some_out ? conductivity.cells_out(space, scratch) : FixedCells();

@@ -49,7 +49,7 @@ class Body {
   struct Materials;
 
   Materials take_inputs(const Medium& medium);
-  void choose_form(const ExecutionSpace& space, const Materials& materials);
+  void choose_form(const ExecutionSpace& space, Materials& materials);
   void link(const ExecutionSpace& space, const Materials& materials, Field<Scalar>& scratch);
   FixedCells fix(const ExecutionSpace& space, const Input& fixed, Field<Scalar>& scratch);
   template <class AnyForm>

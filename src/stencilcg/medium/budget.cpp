@@ -80,12 +80,10 @@ InAndOut in_volume(const ExecutionSpace& space, const Body<Scalar>& body, double
         density.read(strip);
         not_free.overwrite(strip, 0);
         const double scale = factor * area_of(widths, 2, strip.first);
-        InAndOut total;
         for (int n = 0; n < strip.size(); ++n) {
-          const Cell cell = strip.cell(n);
-          total += InAndOut::of(scale * width_of(widths, 2, cell) * strip[n] * u(cell));
+          strip[n] *= scale * width_of(widths, 2, strip.cell(n)) * u(strip.cell(n));
         }
-        return total;
+        return InAndOut::of(strip.values, strip.size());
       });
 }
 

@@ -26,8 +26,8 @@ bool link_cells(const ExecutionSpace& space, const Box& cells, Index jump,
 
 // The links out of the grid are never written, and so stay zero.
 template <class Scalar>
-bool store_links(const ExecutionSpace& space, const Grid& grid, const Geometry& /*geometry*/,
-                 int axis, const Resistivity<Scalar>& resistivity, CellCoefficients<Scalar>& form) {
+bool store_links(const ExecutionSpace& space, const Grid& grid, int axis,
+                 const Resistivity<Scalar>& resistivity, CellCoefficients<Scalar>& form) {
   const Box own = Box::whole(grid.local());
   Box with_next = Box::reach(grid);
   --(axis == 0 ? with_next.i : axis == 1 ? with_next.j : with_next.k).end;
@@ -79,10 +79,10 @@ CellCoefficients<Scalar> with_own_grounds(const ExecutionSpace& space,
                              : Field<Scalar>(space, "stencilcg::links", form.ground.grid())};
 }
 
-template bool store_links(const ExecutionSpace&, const Grid&, const Geometry&, int,
-                          const Resistivity<float>&, CellCoefficients<float>&);
-template bool store_links(const ExecutionSpace&, const Grid&, const Geometry&, int,
-                          const Resistivity<double>&, CellCoefficients<double>&);
+template bool store_links(const ExecutionSpace&, const Grid&, int, const Resistivity<float>&,
+                          CellCoefficients<float>&);
+template bool store_links(const ExecutionSpace&, const Grid&, int, const Resistivity<double>&,
+                          CellCoefficients<double>&);
 template void store_grounds(const ExecutionSpace&, const CellWidths::Table&, const GroundDensity&,
                             CellCoefficients<float>&);
 template void store_grounds(const ExecutionSpace&, const CellWidths::Table&, const GroundDensity&,

@@ -60,6 +60,17 @@ bool unmark_conducting(const ExecutionSpace& space, const ValueReader& reader, b
   return reduce_segments<Findings>(space, "stencilcg::medium::out", cells, unmark).bits != 0;
 }
 
+double count_conducting(const ExecutionSpace& space, const Box& cells, const ValueReader& reader) {
+  return reduce_segments<Totals<1>>(
+      space, "stencilcg::medium::count", cells, KOKKOS_LAMBDA(Index i, Index j, Interval k) {
+        Strip strip(i, j, k);
+        reader.read(strip);
+        int count = 0;
+        for (int n = 0; n < strip.size(); ++n) count += strip[n] != 0 ? 1 : 0;
+        return Totals<1>{{static_cast<double>(count)}};
+      })[0];
+}
+
 /// The value of a Kokkos reduction.
 struct Filling {
   Range conductivity;
@@ -81,10 +92,10 @@ Filling filling_of(const ExecutionSpace& space, const Box& cells, const ValueRea
         Strip strip(i, j, k);
         reader.read(strip);
         Filling filling;
-        for (int n = 0; n < strip.size(); ++n) {
-          if (out(strip.cell(n))) continue;
-          filling += Filling{{strip[n], strip[n]}, widths.volume(strip.cell(n))};
-        }
+        out.for_each_other(i, j, k, [&](const Cell& cell) {
+          const double value = strip[static_cast<int>(cell.k - k.begin)];
+          filling += Filling{{value, value}, widths.volume(cell)};
+        });
         return filling;
       });
 }
@@ -122,26 +133,41 @@ FixedCells Conductivity::cells_out(const ExecutionSpace& space, Field<Scalar>& s
         unmark_conducting(space, input.reader(), &input == inputs_.data(), scratch) || conducts;
   }
   if (!scratch.grid().ranks().any(conducts)) throw InputError("conductivity is 0 in every cell");
-  return {space, scratch, scratch.layout()};
+  return FixedCells(space, scratch, scratch.layout()).without_links();
 }
 
 std::optional<OneMaterial> Conductivity::one_material(const ExecutionSpace& space, const Grid& grid,
                                                       const Geometry& geometry,
                                                       const CellSet& out) const {
   OneMaterial material{{}, geometry.volume()};
-  for (int axis = 0; axis < std::ssize(inputs_); ++axis) {
-    const std::optional<double> number = along(axis).number();
-    const bool any_out = out.mask.words != nullptr;
-    const Filling own = number && !any_out
-                            ? Filling{{*number, *number}}
-                            : filling_of(space, Box::whole(grid.local()), along(axis).reader(),
-                                         geometry.widths().table(), out);
-    const Range range = over_ranks(grid.ranks(), own.conductivity);
-    if (range.min != range.max) return std::nullopt;
-    std::fill(material.conductivity.begin() + axis, material.conductivity.end(), range.min);
-    if (any_out) material.volume = grid.ranks().sum(own.volume);
+  const Box all = Box::whole(grid.local());
+  const bool any_out = out.mask.words != nullptr;
+  // Most media of several materials show that in any row.
+  for (const Box& cells : {middle_row(all), all}) {
+    for (int axis = 0; axis < std::ssize(inputs_); ++axis) {
+      const std::optional<double> number = along(axis).number();
+      const Filling own = number && !any_out ? Filling{{*number, *number}}
+                                             : filling_of(space, cells, along(axis).reader(),
+                                                          geometry.widths().table(), out);
+      const Range range = over_ranks(grid.ranks(), own.conductivity);
+      if (range.min < range.max) return std::nullopt;
+      std::fill(material.conductivity.begin() + axis, material.conductivity.end(), range.min);
+      if (any_out) material.volume = grid.ranks().sum(own.volume);
+    }
   }
   return material;
+}
+
+double conducting_share(const ExecutionSpace& space, const Grid& grid, const Medium& medium) {
+  // Then the multigrid keeps all cells.
+  if (medium.boundary.top.kind == FaceKind::periodic) return 1;
+  std::optional<Conductivity> conductivity;
+  grid.ranks().agree([&] { conductivity.emplace(grid, medium.conductivity); });
+  double count = 0;
+  for (const Input& input : conductivity.value().inputs()) {
+    count += count_conducting(space, Box::whole(grid.local()), input.reader());
+  }
+  return std::min(1.0, grid.ranks().sum(count) / static_cast<double>(grid.whole().cells()));
 }
 
 template bool Conductivity::invert(const ExecutionSpace&, int, const Box&, Field<float>&) const;

@@ -74,4 +74,7 @@ class Conductivity {
   std::vector<Input> inputs_;
 };
 
+/// For a MediumOutline. All ranks call it together.
+double conducting_share(const ExecutionSpace& space, const Grid& grid, const Medium& medium);
+
 }  // namespace stencilcg::media

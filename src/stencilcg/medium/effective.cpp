@@ -8,16 +8,15 @@
 namespace stencilcg::media {
 namespace {
 
-/// Gives a link's dissipation for a unit drop, and whether its ends lie on both sides of a level
-/// between the held values. Any path from face to face has such a link.
+/// Gives a link's dissipation for a unit drop, and its weight if its ends lie on both sides of a
+/// level between the held values. Any path from face to face has such a link.
 struct LinkTerms {
   double per_drop;
   double level;
 
   STENCILCG_INLINE Totals<2> operator()(double link, double u, double other) const {
     const double difference = (u - other) * per_drop;
-    const bool crosses = link != 0 && (u < level) != (other < level);
-    return {{link * difference * difference, crosses ? 1.0 : 0.0}};
+    return {{link * difference * difference, (u < level) != (other < level) ? link : 0}};
   }
 };
 
@@ -27,16 +26,21 @@ Totals<2> between_cells(const ExecutionSpace& space, const Body<Scalar>& body, c
   const Scalar* const x = field.data();
   const CellSet out = body.out();
   const Layout layout = field.layout();
-  return reduce_cells<Totals<2>>(
+  return reduce_segments<Totals<2>>(
       space, "stencilcg::medium::dissipation", Box::whole(field.extents()),
-      KOKKOS_LAMBDA(const Cell& cell) {
-        if (out(cell)) return Totals<2>{};
-        const Links<double> links = table.links(cell);
-        const Index n = layout.offset(cell);
-        Totals<2> sum = terms(links.south, x[n], x[n + layout.row_stride]);
-        sum += terms(links.east, x[n], x[n + layout.column_stride]);
-        sum += terms(links.top, x[n], x[cell.k + 1 < layout.extents.zdim ? n + 1 : n - cell.k]);
-        return sum;
+      KOKKOS_LAMBDA(Index i, Index j, Interval k) {
+        Totals<2> total;
+        out.for_each_other(i, j, k, [&](const Cell& cell) {
+          const Links<double> links = table.links(cell);
+          const Index n = layout.offset(cell);
+          table.prefetch_ahead(n);
+          prefetch_ahead(x + n + layout.row_stride, layout);
+          Totals<2> sum = terms(links.south, x[n], x[n + layout.row_stride]);
+          sum += terms(links.east, x[n], x[n + layout.column_stride]);
+          sum += terms(links.top, x[n], x[cell.k + 1 < layout.extents.zdim ? n + 1 : n - cell.k]);
+          total += sum;
+        });
+        return total;
       });
 }
 

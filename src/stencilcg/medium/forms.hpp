@@ -3,8 +3,8 @@
 // Fills either form of an operator with a medium's links and grounds. For the layered one, these
 // read only the lowest layer.
 
-#include "stencilcg/medium/conductivity.hpp"
 #include "stencilcg/medium/face_links.hpp"
+#include "stencilcg/medium/layer_factors.hpp"
 #include "stencilcg/operators/coefficients.hpp"
 
 namespace stencilcg::media {
@@ -29,11 +29,16 @@ struct GroundDensity {
 
 /// Stores the links along an axis. Returns whether one of this rank's underflows.
 template <class Scalar>
-bool store_links(const ExecutionSpace& space, const Grid& grid, const Geometry& geometry, int axis,
+bool store_links(const ExecutionSpace& space, const Grid& grid, int axis,
                  const Resistivity<Scalar>& resistivity, CellCoefficients<Scalar>& form);
 template <class Scalar>
-bool store_links(const ExecutionSpace& space, const Grid& grid, const Geometry& geometry, int axis,
+bool store_links(const ExecutionSpace& space, const Grid& grid, int axis,
                  const Resistivity<Scalar>& resistivity, LayeredCoefficients<Scalar>& form);
+
+/// The same for what the layers contribute.
+template <class Scalar>
+bool store_profile(const ExecutionSpace& space, const Widths& thickness,
+                   const LayerFactors& factors, const LayeredCoefficients<Scalar>& form);
 
 /// Replaces all grounds.
 template <class Scalar>

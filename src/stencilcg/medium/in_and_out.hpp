@@ -16,6 +16,25 @@ struct InAndOut {
 
   STENCILCG_INLINE static InAndOut of(double inflow) { return {inflow, std::fabs(inflow)}; }
 
+  /// In several sums, which a CPU can keep in one register.
+  template <class Value>
+  STENCILCG_INLINE static InAndOut of(const Value* inflows, int count) {
+    constexpr int lanes = on_gpu ? 1 : 8;
+    double nets[lanes] = {};
+    double sizes[lanes] = {};
+    int n = 0;
+    for (; n + lanes <= count; n += lanes) {
+      for (int lane = 0; lane < lanes; ++lane) {
+        nets[lane] += inflows[n + lane];
+        sizes[lane] += std::fabs(inflows[n + lane]);
+      }
+    }
+    InAndOut total;
+    for (; n < count; ++n) total += of(inflows[n]);
+    for (int lane = 0; lane < lanes; ++lane) total += InAndOut{nets[lane], sizes[lane]};
+    return total;
+  }
+
   /// All that enters, or all that leaves if that is more.
   [[nodiscard]] double gross() const { return magnitudes / 2 + std::abs(net) / 2; }
 

@@ -1,5 +1,6 @@
 #include "stencilcg/grid/findings.hpp"
 #include "stencilcg/medium/forms.hpp"
+#include "stencilcg/runtime/tables.hpp"
 
 namespace stencilcg::media {
 namespace {
@@ -9,26 +10,28 @@ Box lowest_layer(Box cells) {
   return cells;
 }
 
-/// Returns whether a value is too small for a Scalar.
+}  // namespace
+
 template <class Scalar>
-bool store_profile(const Grid& grid, const Widths& thickness,
-                   const LayeredCoefficients<Scalar>& form) {
-  const Index zdim = grid.whole().zdim;
+bool store_profile(const ExecutionSpace& space, const Widths& thickness,
+                   const LayerFactors& factors, const LayeredCoefficients<Scalar>& form) {
+  const Index zdim = form.layout.extents.zdim;
   bool underflow = false;
   const auto store = [&](const typename LayeredCoefficients<Scalar>::Array& array,
                          const auto& value_at) {
-    const auto host = Kokkos::create_mirror_view(array);
+    std::vector<Scalar> values;
     for (Index k = 0; k < zdim; ++k) {
       const double value = value_at(k);
       underflow = underflow || (value > 0 && value < std::numeric_limits<Scalar>::min());
-      host(k) = static_cast<Scalar>(value);
+      values.push_back(static_cast<Scalar>(value));
     }
-    Kokkos::deep_copy(array, host);
+    upload(space, values, array.data());
   };
+  const auto resistance = [&](Index k) { return thickness[k] / factors.upward[k]; };
   const auto up = [&](Index k) {
-    return k + 1 < zdim || form.periodic_k ? 2 / (thickness[k] + thickness[(k + 1) % zdim]) : 0;
+    return k + 1 < zdim || form.periodic_k ? 2 / (resistance(k) + resistance((k + 1) % zdim)) : 0;
   };
-  store(form.profile.thickness, [&](Index k) { return thickness[k]; });
+  store(form.profile.thickness, [&](Index k) { return thickness[k] * factors.sideways[k]; });
   store(form.profile.up, up);
   store(form.profile.down, [&](Index k) { return up((k + zdim - 1) % zdim); });
   store(form.profile.is_bottom, [&](Index k) { return k == 0 ? 1 : 0; });
@@ -36,10 +39,8 @@ bool store_profile(const Grid& grid, const Widths& thickness,
   return underflow;
 }
 
-}  // namespace
-
 template <class Scalar>
-bool store_links(const ExecutionSpace& space, const Grid& grid, const Geometry& geometry, int axis,
+bool store_links(const ExecutionSpace& space, const Grid& grid, int axis,
                  const Resistivity<Scalar>& resistivity, LayeredCoefficients<Scalar>& form) {
   const auto columns = form.columns;
   const Box reach = Box::reach(grid);
@@ -61,7 +62,7 @@ bool store_links(const ExecutionSpace& space, const Grid& grid, const Geometry& 
   };
   const auto found = reduce_cells<Findings>(space, "stencilcg::medium::column_links",
                                             lowest_layer(Box::whole(grid.local())), store);
-  return (axis == 2 && store_profile(grid, geometry.spacing()[2], form)) || found.bits != 0;
+  return found.bits != 0;
 }
 
 template <class Scalar>
@@ -110,10 +111,14 @@ LayeredCoefficients<Scalar> with_own_grounds(const ExecutionSpace& space,
   return copy;
 }
 
-template bool store_links(const ExecutionSpace&, const Grid&, const Geometry&, int,
-                          const Resistivity<float>&, LayeredCoefficients<float>&);
-template bool store_links(const ExecutionSpace&, const Grid&, const Geometry&, int,
-                          const Resistivity<double>&, LayeredCoefficients<double>&);
+template bool store_links(const ExecutionSpace&, const Grid&, int, const Resistivity<float>&,
+                          LayeredCoefficients<float>&);
+template bool store_links(const ExecutionSpace&, const Grid&, int, const Resistivity<double>&,
+                          LayeredCoefficients<double>&);
+template bool store_profile(const ExecutionSpace&, const Widths&, const LayerFactors&,
+                            const LayeredCoefficients<float>&);
+template bool store_profile(const ExecutionSpace&, const Widths&, const LayerFactors&,
+                            const LayeredCoefficients<double>&);
 template void store_grounds(const ExecutionSpace&, const CellWidths::Table&, const GroundDensity&,
                             LayeredCoefficients<float>&);
 template void store_grounds(const ExecutionSpace&, const CellWidths::Table&, const GroundDensity&,

@@ -140,7 +140,7 @@ double MediumSolver<Scalar>::bytes(const Extents& part, const SolverOptions& opt
   return 2 * Field<Scalar>::bytes(part) +
          media::Body<Scalar>::bytes(part, outline.same_along_k, outline.time_steps) +
          (outline.time_steps ? media::TimeStep<Scalar>::bytes(part) : 0) +
-         solver_bytes<Scalar>(part, options, true, ranks);
+         solver_bytes<Scalar>(part, options, true, ranks, outline.conducting_share);
 }
 
 template <class Scalar>

@@ -60,11 +60,22 @@ template <class Scalar>
 Range extremes_of(const ExecutionSpace& space, const Body<Scalar>& body, const Field<Scalar>& x) {
   const Scalar* const values = x.data();
   const CellSet out = body.out();
-  return range_over_cells(
-      space, "stencilcg::medium::extremes", body.grid(), KOKKOS_LAMBDA(const Cell& cell) {
-        const double value = values[out.layout.offset(cell)];
-        return out(cell) ? Range{} : Range{value, value};
+  const auto of_segment = KOKKOS_LAMBDA(Index i, Index j, Interval k) {
+    OrderedRange range;
+    const Index bottom = out.layout.offset(i, j, 0);
+    if (out.mask.words == nullptr) {
+      for (Index n = k.begin; n < k.end; ++n) range.add(values[bottom + n]);
+    } else {
+      out.mask.for_each_free(bottom, k, [&](Index n) {
+        prefetch_ahead(values + bottom + n, out.layout);
+        range.add(values[bottom + n]);
       });
+    }
+    return range.values();
+  };
+  return over_ranks(body.grid().ranks(),
+                    reduce_segments<Range>(space, "stencilcg::medium::extremes",
+                                           Box::whole(x.extents()), of_segment));
 }
 
 template <class Scalar>

@@ -32,9 +32,7 @@ InAndOut store_cell_sources(const ExecutionSpace& space, const Body<Scalar>& bod
         not_free.overwrite(strip, 0);
         Scalar* const out = b + not_free.layout.offset(strip.first);
         for (int n = 0; n < strip.size(); ++n) out[n] = static_cast<Scalar>(strip[n]);
-        InAndOut total;
-        for (int n = 0; n < strip.size(); ++n) total += InAndOut::of(out[n]);
-        return total;
+        return InAndOut::of(out, strip.size());
       });
 }
 

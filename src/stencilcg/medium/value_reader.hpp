@@ -39,6 +39,13 @@ struct CellSet {
     return mask.holds(layout.offset(cell));
   }
 
+  /// Calls `function(cell)` for those in a piece of a column that are not in the set.
+  template <class Function>
+  STENCILCG_INLINE void for_each_other(Index i, Index j, Interval k,
+                                       const Function& function) const {
+    mask.for_each_free(layout.offset(i, j, 0), k, [&](Index n) { function(Cell{i, j, n}); });
+  }
+
   STENCILCG_INLINE void overwrite(Strip& strip, double value) const {
     if (mask.words == nullptr) return;
     const Index offset = layout.offset(strip.first);

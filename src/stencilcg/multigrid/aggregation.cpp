@@ -1,18 +1,21 @@
 #include "stencilcg/multigrid/aggregation.hpp"
 
 #include <cmath>
+#include <limits>
 
 #include "stencilcg/kernels/union_find.hpp"
+
+// Kernels that visit every link do so without branches, which the links would leave to chance.
 
 namespace stencilcg::multigrid {
 namespace {
 
-/// Decides which links may merge their nodes.
-template <class Real>
+/// Decides which links may merge their nodes. Only nodes that are `Merged` already have masses.
+template <class Real, bool Merged>
 struct Strength {
   /// Each node's largest link. It is infinite at those that take no part, so that no link of theirs
   /// is strong.
-  const Real* largest;
+  Real* largest;
   const Real* masses;
 
   static constexpr Real share = 0.2;
@@ -23,238 +26,244 @@ struct Strength {
 
   /// Whether the smoother can remove the difference between the two.
   [[nodiscard]] STENCILCG_INLINE bool smoothable(int a, int b, Real weight) const {
-    return masses == nullptr || worst_quality * (weight / masses[a] + weight / masses[b]) >= 1;
+    return !Merged || worst_quality * (weight / masses[a] + weight / masses[b]) >= 1;
   }
 
   [[nodiscard]] STENCILCG_INLINE bool strong(int a, int b, Real weight) const {
-    const Real greater = largest[a] > largest[b] ? largest[a] : largest[b];
-    return weight >= share * greater && smoothable(a, b, weight);
+    const Real own = largest[a];
+    const Real other = largest[b];
+    return static_cast<int>(weight >= share * (own > other ? own : other)) &
+           static_cast<int>(smoothable(a, b, weight));
+  }
+
+  /// A share of a node's mass counts as a link, or a light node could tie two heavy ones together,
+  /// whose difference no level would then see.
+  template <class Matrix>
+  STENCILCG_INLINE void find_largest(const Matrix& matrix, int n) const {
+    const Real diagonal = matrix.diagonal[n];
+    Real greatest = Merged ? masses[n] / 10 : 0;
+    Real sum = 0;
+    for_each_link(matrix, n, [&](int /*other*/, Real weight) {
+      greatest = weight > greatest ? weight : greatest;
+      sum += weight > 0 ? weight : 0;
+    });
+    // The smoother alone serves a node whose diagonal dominates.
+    const int in_play =
+        static_cast<int>(diagonal > 0) & static_cast<int>(Merged || diagonal < 5 * sum);
+    largest[n] = in_play != 0 ? greatest : INFINITY;
   }
 };
 
-/// A share of a node's mass counts as a link, or a light node could tie two heavy ones together,
-/// whose difference no level would then see.
-template <class Matrix, class Real = typename Matrix::Real>
-void find_largest(const ExecutionSpace& space, const Matrix& matrix, const Real* masses,
-                  Real* largest) {
+/// Grows with the smallest aligned box that holds two places with this `difference`.
+STENCILCG_INLINE int box_of(Place difference) {
+  constexpr Place along_k = 0x1249249249249249U;
+  return highest_bit(((difference | difference >> 1U | difference >> 2U) & along_k) | 1U);
+}
+
+/// The steps by which a level's nodes fall into sets, each a kernel.
+template <class Matrix, class AnyStrength>
+struct Grouping {
+  using Real = typename Matrix::Real;
+  using LinkSet = typename Matrix::LinkSet;
+  using Bits = std::common_type_t<LinkSet, unsigned>;
+  /// The last bit of a set of links says that a node is alone. Links past it merge nothing.
+  static constexpr Bits alone = Bits{1} << (std::numeric_limits<LinkSet>::digits - 1);
+  static constexpr int no_box = 64;
+
+  Matrix matrix;
+  AnyStrength strength;
+  const Place* places;
+  std::uint8_t* boxes;
+  LinkSet* links;
+  int* labels;  ///< a UnionFind's parents; -1 for a node that takes no part
+
+  /// For the places that lie outside the level's own nodes.
+  STENCILCG_INLINE void leave_out(int n) const {
+    strength.largest[n] = INFINITY;
+    boxes[n] = no_box;
+    labels[n] = -1;
+  }
+
+  /// Finds a node's box, and its strong links in that.
+  STENCILCG_INLINE void choose_box(int n) const {
+    int least = no_box;
+    Bits inside = 0;
+    Bits bit = 1;
+    for_each_link(matrix, n, [&](int other, Real weight) {
+      const int box = box_of(places[n] ^ places[other]) |
+                      (all_if(!strength.strong(n, other, weight)) & 2 * no_box);
+      inside = (inside & all_if<Bits>(box >= least)) | (bit & all_if<Bits>(box <= least));
+      least = box < least ? box : least;
+      bit <<= 1U;
+    });
+    boxes[n] = static_cast<std::uint8_t>(least);
+    links[n] = static_cast<LinkSet>(inside & ~alone);
+  }
+
+  /// A link merges if it lies in the boxes of both its ends. The least node that one leads to
+  /// becomes the label, which needs no lock. This keeps the other such links to lesser nodes.
+  STENCILCG_INLINE void label(int n) const {
+    const int box = boxes[n];
+    int least = n;
+    Bits merging = 0;
+    Bits back = 0;
+    Bits to_least = 0;
+    Bits bit = 1;
+    for_each_link(matrix, n, [&](int other, Real /*weight*/) {
+      const Bits merges = links[n] & bit & all_if<Bits>(boxes[other] == box);
+      const int candidate = other | (all_if(merges == 0) & std::numeric_limits<int>::max());
+      merging |= merges;
+      back |= merges & all_if<Bits>(other < n);
+      to_least ^= (to_least ^ bit) & all_if<Bits>(candidate < least);
+      least = candidate < least ? candidate : least;
+      bit <<= 1U;
+    });
+    const bool takes_part = strength.takes_part(n);
+    labels[n] = least | all_if(!takes_part);
+    links[n] = static_cast<LinkSet>(
+        (back & ~to_least) | (alone & all_if<Bits>(merging == 0) & all_if<Bits>(takes_part)));
+  }
+
+  STENCILCG_INLINE void join(int n) const {
+    const UnionFind<int> sets(labels);
+    if (links[n] == alone) return sets.join(n, leader(n));
+    for_each_bit(Bits{links[n]}, [&](int link) { sets.join(n, matrix.neighbour(n, link)); });
+  }
+
+  /// The neighbour that a node follows if it is left alone, or else itself.
+  [[nodiscard]] STENCILCG_INLINE int leader(int n) const {
+    int found = n;
+    Real strongest = strength.share * strength.largest[n];
+    for_each_link(matrix, n, [&](int other, Real weight) {
+      // Equals must not follow each other, or a whole line could become one aggregate.
+      const int strong = all_if(strength.strong(n, other, weight));
+      const int may_lead = all_if(strength.takes_part(other)) &
+                           ((strong & all_if(boxes[other] < boxes[n])) |
+                            (~strong & all_if(strength.smoothable(n, other, weight))));
+      const Real offer = weight * static_cast<Real>(may_lead & 1);
+      found ^= (found ^ other) & all_if(offer > strongest);
+      strongest = offer > strongest ? offer : strongest;
+    });
+    return found;
+  }
+};
+
+/// Leaves the least node of its set as each node's label.
+template <class AnyGrouping>
+void group(const ExecutionSpace& space, const AnyGrouping& steps) {
+  const Interval nodes = steps.matrix.nodes;
   for_each_node(
-      space, "stencilcg::multigrid::largest", {0, matrix.size}, KOKKOS_LAMBDA(int n) {
-        const Real diagonal = matrix.diagonal[n];
-        Real greatest = masses == nullptr ? 0 : masses[n] / 10;
-        Real sum = 0;
-        if (diagonal > 0) {
-          matrix.for_each_link(n, [&](int /*other*/, Real weight) {
-            greatest = weight > greatest ? weight : greatest;
-            sum += weight > 0 ? weight : 0;
-          });
-        }
-        // The smoother alone serves a node whose diagonal dominates.
-        const bool takes_part = masses == nullptr ? diagonal < 5 * sum : diagonal > 0;
-        largest[n] = takes_part ? greatest : INFINITY;
+      space, "stencilcg::multigrid::leave_out", {0, steps.matrix.size - nodes.size()},
+      KOKKOS_LAMBDA(int n) {
+        steps.leave_out(n < nodes.begin ? n : n + static_cast<int>(nodes.size()));
+      });
+  for_each_node(
+      space, "stencilcg::multigrid::largest", nodes,
+      KOKKOS_LAMBDA(int n) { steps.strength.find_largest(steps.matrix, n); });
+  for_each_node(
+      space, "stencilcg::multigrid::boxes", nodes, KOKKOS_LAMBDA(int n) { steps.choose_box(n); });
+  for_each_node(
+      space, "stencilcg::multigrid::label", nodes, KOKKOS_LAMBDA(int n) { steps.label(n); });
+  for_each_node(
+      space, "stencilcg::multigrid::join", nodes, KOKKOS_LAMBDA(int n) { steps.join(n); });
+  int* const labels = steps.labels;
+  for_each_node(
+      space, "stencilcg::multigrid::flatten", nodes, KOKKOS_LAMBDA(int n) {
+        if (labels[n] >= 0) UnionFind<int>(labels).flatten(n);
       });
 }
 
-/// The bits of a Place that vary within the smallest aligned box that holds a `difference`.
-STENCILCG_INLINE std::uint8_t box_bits(Place difference) {
-#ifdef __CUDA_ARCH__
-  const int width = 64 - __clzll(static_cast<long long>(difference | 1U));
-#else
-  const int width = 64 - __builtin_clzll(difference | 1U);
-#endif
-  return static_cast<std::uint8_t>((width + 2) / 3 * 3);
-}
+static_assert(node_alignment % Enumeration::word_bits == 0);
 
-/// Finds each node's box, and makes it a set of its own.
-template <class Matrix, class Real = typename Matrix::Real>
-void find_boxes(const ExecutionSpace& space, const Matrix& matrix, const Strength<Real>& strength,
-                const Place* places, std::uint8_t* boxes, int* labels) {
+struct RootWord {
+  const int* labels;
+
+  KOKKOS_FUNCTION std::uint32_t operator()(int first) const {
+    std::uint32_t word = 0;
+    for (int bit = 0; bit < Enumeration::word_bits; ++bit) {
+      word |= static_cast<std::uint32_t>(labels[first + bit] == first + bit) << bit;
+    }
+    return word;
+  }
+};
+
+/// Numbers the sets in the order of their least nodes, and turns the labels into parents.
+/// `positions` is room for a number at each node.
+Aggregates number_sets(const ExecutionSpace& space, const Interval& nodes, int* labels,
+                       int* positions, Arena& scratch) {
+  const Enumeration roots = enumerate(space, nodes.end, RootWord{labels}, scratch);
+  const Aggregates aggregates{roots.count, labels, scratch.take<int>(roots.count + 1),
+                              scratch.take<int>(nodes.size())};
+  int* const starts = aggregates.child_starts;
+  fill(space, starts, roots.count, 0);
   for_each_node(
-      space, "stencilcg::multigrid::boxes", {0, matrix.size}, KOKKOS_LAMBDA(int n) {
-        labels[n] = strength.takes_part(n) ? n : -1;
-        if (!strength.takes_part(n)) return;
-        Place nearest = ~Place{0} >> 1U;
-        matrix.for_each_link(n, [&](int other, Real weight) {
-          if (other == n || !strength.strong(n, other, weight)) return;
-          const Place difference = places[n] ^ places[other];
-          nearest = difference < nearest ? difference : nearest;
-        });
-        boxes[n] = box_bits(nearest);
+      space, "stencilcg::multigrid::parents", nodes, KOKKOS_LAMBDA(int n) {
+        if (labels[n] < 0) return;
+        const int parent = labels[n] = roots.number(labels[n]);
+        positions[n] = Kokkos::atomic_fetch_add(starts + parent, 1);
       });
-}
-
-template <class Matrix, class Real = typename Matrix::Real>
-void join(const ExecutionSpace& space, const Matrix& matrix, const Strength<Real>& strength,
-          const Place* places, const std::uint8_t* boxes, int* labels) {
+  exclusive_scan(space, starts, roots.count);
   for_each_node(
-      space, "stencilcg::multigrid::join", matrix.nodes, KOKKOS_LAMBDA(int n) {
-        if (!strength.takes_part(n)) return;
-        const UnionFind<int> sets(labels);
-        bool alone = true;
-        matrix.for_each_link(n, [&](int other, Real weight) {
-          if (other == n || !strength.strong(n, other, weight)) return;
-          const unsigned bits = boxes[n] < boxes[other] ? boxes[n] : boxes[other];
-          if ((places[n] ^ places[other]) >> bits != 0) return;
-          alone = false;
-          if (other < n) sets.join(n, other);
-        });
-        if (!alone) return;
-        int leader = n;
-        Real strongest = strength.share * strength.largest[n];
-        matrix.for_each_link(n, [&](int other, Real weight) {
-          if (weight <= strongest || !strength.takes_part(other)) return;
-          // Equals must not follow each other, or a whole line could become one aggregate.
-          if (strength.strong(n, other, weight) ? boxes[other] < boxes[n]
-                                                : strength.smoothable(n, other, weight)) {
-            leader = other;
-            strongest = weight;
-          }
-        });
-        sets.join(n, leader);
-      });
-}
-
-/// Counts the children of each aggregate, and gives each its position among them.
-void count_children(const ExecutionSpace& space, Index size, const Aggregates& aggregates,
-                    int* counts, int* positions) {
-  fill(space, counts, aggregates.count, 0);
-  for_each_node(
-      space, "stencilcg::multigrid::count_children", {0, size}, KOKKOS_LAMBDA(int n) {
-        const int parent = aggregates.parents[n];
-        if (parent >= 0) positions[n] = Kokkos::atomic_fetch_add(counts + parent, 1);
-      });
-}
-
-/// New numbers that sort nearby aggregates by size, as in SELL-C-sigma (Kreutzer et al., SIAM J.
-/// Sci. Comput. 36, 2014). Those of like size have about as many links, so slices need less
-/// padding.
-void sort_by_size(const ExecutionSpace& space, int count, const int* sizes, int* numbers,
-                  int* sorted_sizes) {
-  constexpr int window = 256;
-  for_each_node(
-      space, "stencilcg::multigrid::sort_by_size", {0, count}, KOKKOS_LAMBDA(int n) {
-        const int first = n / window * window;
-        const int end = first + window < count ? first + window : count;
-        const int own = sizes[n];
-        int number = first;
-        for (int other = first; other < end; ++other)
-          number += sizes[other] + (other < n ? 1 : 0) > own ? 1 : 0;
-        numbers[n] = number;
-        sorted_sizes[number] = own;
-      });
-}
-
-/// Lists the children, whose counts are in child_starts. If there are `new_numbers`, the parents
-/// take those.
-void list_children(const ExecutionSpace& space, Index size, const Aggregates& aggregates,
-                   const int* positions, const int* new_numbers) {
-  exclusive_scan(space, aggregates.child_starts, aggregates.count);
-  for_each_node(
-      space, "stencilcg::multigrid::list_children", {0, size}, KOKKOS_LAMBDA(int n) {
-        int& parent = aggregates.parents[n];
-        if (parent < 0) return;
-        if (new_numbers != nullptr) parent = new_numbers[parent];
-        aggregates.children[aggregates.child_starts[parent] + positions[n]] = n;
+      space, "stencilcg::multigrid::list_children", nodes, KOKKOS_LAMBDA(int n) {
+        if (labels[n] >= 0) aggregates.children[starts[labels[n]] + positions[n]] = n;
       });
   // Threads arrive in any order, but sums over the children must not.
   for_each_node(
-      space, "stencilcg::multigrid::sort_children", {0, aggregates.count},
-      KOKKOS_LAMBDA(int parent) {
-        int* const children = aggregates.children + aggregates.child_starts[parent];
-        const int count = aggregates.child_starts[parent + 1] - aggregates.child_starts[parent];
-        for (int next = 1; next < count; ++next) {
+      space, "stencilcg::multigrid::sort_children", {0, roots.count}, KOKKOS_LAMBDA(int parent) {
+        int* const children = aggregates.children + starts[parent];
+        for (int next = 1, count = aggregates.size(parent); next < count; ++next) {
           const int child = children[next];
           int at = next;
           for (; at > 0 && children[at - 1] > child; --at) children[at] = children[at - 1];
           children[at] = child;
         }
       });
+  return aggregates;
 }
 
-/// Numbers the sets about in the order of their least nodes. A node in none has the label -1.
-Aggregates number_sets(const ExecutionSpace& space, Index size, Index members, int* labels,
-                       int* numbers, Arena& arena, Arena& scratch) {
-  for_each_node(
-      space, "stencilcg::multigrid::roots", {0, size},
-      KOKKOS_LAMBDA(int n) { numbers[n] = labels[n] == n ? 1 : 0; });
-  const auto count = static_cast<int>(exclusive_scan(space, numbers, size));
-  const Aggregates aggregates{count, arena.take<int>(size), arena.take<int>(count + 1),
-                              arena.take<int>(members)};
-  for_each_node(
-      space, "stencilcg::multigrid::parents", {0, size}, KOKKOS_LAMBDA(int n) {
-        aggregates.parents[n] = labels[n] < 0 ? -1 : numbers[UnionFind<int>(labels).find(n)];
-      });
-  // Both arrays have served.
-  int* const positions = numbers;
-  int* const sizes = labels;
-  int* const new_numbers = scratch.take<int>(count);
-  count_children(space, size, aggregates, sizes, positions);
-  sort_by_size(space, count, sizes, new_numbers, aggregates.child_starts);
-  list_children(space, size, aggregates, positions, new_numbers);
-  return aggregates;
+template <bool Merged, LevelMatrix Matrix, class Real = typename Matrix::Real>
+Aggregates aggregates_of(const ExecutionSpace& space, const Matrix& matrix, const Place* places,
+                         const Real* masses, Arena& arena, Arena& scratch) {
+  const Index size = matrix.size;
+  int* const labels = arena.take<int>(size);
+  auto* const largest = scratch.take<Real>(size);
+  const Arena::Mark mark = scratch.mark();
+  group(space,
+        Grouping<Matrix, Strength<Real, Merged>>{matrix,
+                                                 {largest, masses},
+                                                 places,
+                                                 scratch.take<std::uint8_t>(size),
+                                                 scratch.take<typename Matrix::LinkSet>(size),
+                                                 labels});
+  scratch.rewind(mark);
+  return number_sets(space, matrix.nodes, labels, reinterpret_cast<int*>(largest), scratch);
 }
 
 }  // namespace
 
-template <LevelMatrix Matrix>
-Aggregates aggregate(const ExecutionSpace& space, const Matrix& matrix, const Place* places,
-                     const typename Matrix::Real* masses, Arena& arena, Arena& scratch) {
-  using Real = typename Matrix::Real;
-  auto* const largest = scratch.take<Real>(matrix.size + 1);
-  auto* const boxes = scratch.take<std::uint8_t>(matrix.size);
-  int* const labels = scratch.take<int>(matrix.size);
-  const Strength<Real> strength{largest, masses};
-  find_largest(space, matrix, masses, largest);
-  find_boxes(space, matrix, strength, places, boxes, labels);
-  join(space, matrix, strength, places, boxes, labels);
-  return number_sets(space, matrix.size, matrix.nodes.size(), labels,
-                     reinterpret_cast<int*>(largest), arena, scratch);
+template <class Real>
+Aggregates aggregate(const ExecutionSpace& space, const AnyMatrix<Real>& matrix,
+                     const Place* places, Arena& arena, Arena& scratch) {
+  return std::visit(
+      [&]<class Matrix>(const Matrix& form) {
+        return aggregates_of<false, Matrix, Real>(space, form, places, nullptr, arena, scratch);
+      },
+      matrix);
 }
 
 template <class Real>
-Aggregates singletons(const ExecutionSpace& space, const Lattice<Real>& lattice, Arena& arena,
-                      Arena& scratch) {
-  int* const parents = arena.take<int>(lattice.size + 1);
-  const Real* const diagonal = lattice.diagonal;
-  for_each_node(
-      space, "stencilcg::multigrid::unknowns", {0, lattice.size},
-      KOKKOS_LAMBDA(int n) { parents[n] = diagonal[n] > 0 ? 1 : 0; });
-  const auto count = static_cast<int>(exclusive_scan(space, parents, lattice.size));
-  const Aggregates aggregates{count, parents, scratch.take<int>(count + 1),
-                              scratch.take<int>(count)};
-  for_each_node(
-      space, "stencilcg::multigrid::compact", {0, lattice.size}, KOKKOS_LAMBDA(int n) {
-        if (n == 0) aggregates.child_starts[0] = 0;
-        if (!(diagonal[n] > 0)) {
-          parents[n] = -1;
-          return;
-        }
-        aggregates.children[parents[n]] = n;
-        aggregates.child_starts[parents[n] + 1] = parents[n] + 1;
-      });
-  return aggregates;
+Aggregates aggregate_again(const ExecutionSpace& space, const Graph<Real>& graph,
+                           const Place* places, const Real* masses, Arena& scratch) {
+  return aggregates_of<true>(space, graph, places, masses, scratch, scratch);
 }
 
-void merge_again(const ExecutionSpace& space, Index size, const Aggregates& second,
-                 Aggregates& aggregates, Arena& scratch) {
-  int* const parents = aggregates.parents;
-  for_each_node(
-      space, "stencilcg::multigrid::grandparents", {0, size},
-      KOKKOS_LAMBDA(int n) { parents[n] = parents[n] < 0 ? -1 : second.parents[parents[n]]; });
-  aggregates.count = second.count;
-  int* const positions = scratch.take<int>(size);
-  count_children(space, size, aggregates, aggregates.child_starts, positions);
-  list_children(space, size, aggregates, positions, nullptr);
-}
-
-template Aggregates aggregate(const ExecutionSpace&, const Lattice<float>&, const Place*,
-                              const float*, Arena&, Arena&);
-template Aggregates aggregate(const ExecutionSpace&, const Lattice<double>&, const Place*,
-                              const double*, Arena&, Arena&);
-template Aggregates aggregate(const ExecutionSpace&, const Graph<float>&, const Place*,
-                              const float*, Arena&, Arena&);
-template Aggregates aggregate(const ExecutionSpace&, const Graph<double>&, const Place*,
-                              const double*, Arena&, Arena&);
-template Aggregates singletons(const ExecutionSpace&, const Lattice<float>&, Arena&, Arena&);
-template Aggregates singletons(const ExecutionSpace&, const Lattice<double>&, Arena&, Arena&);
+template Aggregates aggregate(const ExecutionSpace&, const AnyMatrix<float>&, const Place*, Arena&,
+                              Arena&);
+template Aggregates aggregate(const ExecutionSpace&, const AnyMatrix<double>&, const Place*, Arena&,
+                              Arena&);
+template Aggregates aggregate_again(const ExecutionSpace&, const Graph<float>&, const Place*,
+                                    const float*, Arena&);
+template Aggregates aggregate_again(const ExecutionSpace&, const Graph<double>&, const Place*,
+                                    const double*, Arena&);
 
 }  // namespace stencilcg::multigrid

@@ -13,6 +13,16 @@ double Arena::bytes() const {
   return sum;
 }
 
+Arena::Mark Arena::mark() const {
+  Mark mark;
+  for (const Block& block : blocks_) mark.push_back(block.used);
+  return mark;
+}
+
+void Arena::rewind(const Mark& mark) {
+  for (std::size_t n = 0; n < blocks_.size(); ++n) blocks_[n].used = n < mark.size() ? mark[n] : 0;
+}
+
 void* Arena::take_bytes(Index bytes) {
   // Arrays of equal length must not begin in the same set of a cache.
   constexpr Index line = 128;

@@ -22,11 +22,13 @@ class Arena {
     return static_cast<Value*>(take_bytes(count * Index{sizeof(Value)}));
   }
 
-  /// Ends the life of all arrays, and keeps the blocks.
-  void clear() {
-    for (Block& block : blocks_) block.used = 0;
-  }
+  /// What has been taken so far.
+  using Mark = std::vector<Index>;
+  [[nodiscard]] Mark mark() const;
+  /// Ends the life of all arrays taken since, and keeps the blocks.
+  void rewind(const Mark& mark = {});
 
+  [[nodiscard]] Index expected_bytes() const { return expected_bytes_; }
   [[nodiscard]] double bytes() const;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "stencilcg/multigrid/fused_levels.hpp"
 #include "stencilcg/multigrid/smoother.hpp"
 
 namespace stencilcg::multigrid {
@@ -12,37 +13,33 @@ namespace {
 constexpr double weight_of_one_cycle = 1.5;
 constexpr double weight_of_two_steps = 1.3;
 
-/// g -= alpha image, for the first of two steps.
-template <class Real>
-void descend(const ExecutionSpace& space, const Interval& nodes, const StepSums* sums,
-             const Real* image, Real* g) {
-  for_each_node<node_lanes<Real>>(
-      space, "stencilcg::multigrid::descend", nodes, KOKKOS_LAMBDA(int n) {
-        const auto alpha = static_cast<Real>(Step::from(*sums, 0).alpha);
-        store_pack(g + n, load(g + n) - alpha * load(image + n));
-      });
-}
+/// Also adds up the product of its result with D y.
+template <class Matrix, class Real = typename Matrix::Real>
+struct LastRelaxation {
+  Relaxation<Matrix> step;
+  const Real* y;
 
-/// Replaces u by the sum of both steps.
-template <class Real>
-void add_steps(const ExecutionSpace& space, const Interval& nodes, const StepSums* sums,
-               const Real* p, Real* u) {
-  for_each_node<node_lanes<Real>>(
-      space, "stencilcg::multigrid::add_steps", nodes, KOKKOS_LAMBDA(int n) {
-        const Step first = Step::from(sums[0], 0);
-        const Step second = Step::from(sums[1], first.curvature);
-        store_pack(u + n,
-                   static_cast<Real>(first.alpha + second.alpha * second.beta) * load(p + n) +
-                       static_cast<Real>(second.alpha) * load(u + n));
-      });
-}
+  template <class Sums>
+  STENCILCG_INLINE void operator()(typename Matrix::Nodes at, Sums& sums) const {
+    const auto u = step.relaxed(at);
+    sums.add(0, u * (at.load(step.matrix.diagonal) * at.load(y)));
+    at.store(step.to, u);
+  }
+};
 
 }  // namespace
 
+SmallLevels SmallLevels::under(double unknowns) {
+  if (!on_gpu) return {};
+  // Past 2,500 nodes, a dense matrix takes longer to read than the launches that it saves.
+  return {60000, std::min(2500.0, 2 * std::sqrt(unknowns))};
+}
+
 template <class Real>
-Cycle<Real>::Cycle(const ExecutionSpace& space, Hierarchy<Real>& hierarchy, double dense_nodes,
-                   Arena& arena)
+Cycle<Real>::Cycle(const ExecutionSpace& space, Hierarchy<Real>& hierarchy,
+                   const SmallLevels& small, Arena& arena)
     : levels_(hierarchy.levels()),
+      fused_nodes_(small.fused),
       dense_depth_(levels_.size() - 1),
       dense_{hierarchy.coarsest_inverse(), static_cast<int>(levels_.back().unknowns)},
       takes_two_steps_(levels_.size()),
@@ -62,79 +59,89 @@ Cycle<Real>::Cycle(const ExecutionSpace& space, Hierarchy<Real>& hierarchy, doub
   }
   for (; dense_depth_ > 1 && !takes_two_steps_[dense_depth_ - 1]; --dense_depth_) {
     const Level<Real>& level = levels_[dense_depth_ - 1];
-    if (level.unknowns > dense_nodes || !level.halo.ranks().alone()) break;
+    if (level.unknowns > small.dense || !level.halo.ranks().alone()) break;
     dense_ = fold(space, level, weight_of_one_cycle, dense_, arena);
   }
 }
 
 template <class Real>
-double Cycle<Real>::dense_nodes_for(double unknowns) {
-  // Past the first figure, the matrix takes longer to read than the launches that it saves.
-  return on_gpu ? std::min(2500.0, 2 * std::sqrt(unknowns)) : 0;
-}
-
-template <class Real>
-// NOLINTNEXTLINE(misc-no-recursion): as deep as the levels
-void Cycle<Real>::run(const ExecutionSpace& space, CycleKind kind, std::size_t depth) {
-  std::visit([&](const auto& matrix) { smooth_and_correct(space, kind, depth, matrix); },
-             levels_[depth].matrix);
+double Cycle<Real>::run(const ExecutionSpace& space, CycleKind kind, const Real* y) {
+  const Level<Real>& level = levels_.front();
+  return level.with_lattice([&]<class Matrix>(const Matrix& matrix) {
+    const auto step = [&](Real factor, Real* from, Real weight, Real* to) {
+      level.halo.exchange(space, from);
+      return Relaxation<Matrix>{matrix, level.g, factor, from, weight, to};
+    };
+    // From zero the first step only scales g, so it is not stored.
+    step(first_weight, level.g, second_weight, level.u).run(space);
+    correct(space, kind, 0, matrix, 1, level.u, level.u);
+    step(1, level.u, second_weight, level.spare).run(space);
+    const auto last = step(1, level.spare, first_weight, level.u);
+    if (y == nullptr) return last.run(space), 0.0;
+    return sum_packs<typename Matrix::Nodes, 1>(space, "stencilcg::multigrid::last_relax",
+                                                matrix.nodes, LastRelaxation<Matrix>{last, y},
+                                                level.halo.ranks())[0];
+  });
 }
 
 template <class Real>
 template <class Matrix>
-void Cycle<Real>::smooth_and_correct(const ExecutionSpace& space, CycleKind kind, std::size_t depth,
-                                     const Matrix& matrix) {
-  Level<Real>& level = levels_[depth];
-  Level<Real>& coarse = levels_[depth + 1];
-  const auto step = [&](double factor, Real* from, double weight, Real* to) {
-    level.halo.exchange(space, from);
-    relax<Matrix, Real>(space, matrix, level.g, factor, from, weight, to);
-  };
-  // From zero the first step only scales g, so it is not stored.
-  const bool two_steps = depth == 0;
-  if (two_steps) step(first_weight, level.g, second_weight, level.u);
-  Real* const smoothed = two_steps ? level.u : level.g;
-  const Real factor = two_steps ? 1 : single_weight;
+void Cycle<Real>::correct(const ExecutionSpace& space, CycleKind kind, std::size_t depth,
+                          const Matrix& matrix, Real factor, Real* smoothed, Real* to) {
+  const Level<Real>& level = levels_[depth];
+  const Level<Real>& next = levels_[depth + 1];
   level.halo.exchange(space, smoothed);
   find_residual(space, matrix, level.g, factor, smoothed, level.spare);
-
-  const int first = level.first_aggregate;
-  restrict_to(space, level.aggregates, level.spare, coarse.arrays().diagonal + first,
-              coarse.g + first);
-  level.gather.exchange(space, coarse.g);
-  const Real weight = solve_coarse(space, kind, depth + 1);
-  add_prolonged(space, level.aggregates, matrix.nodes, factor, smoothed, weight, coarse.u + first,
-                two_steps ? level.u : level.spare);
-
-  if (two_steps) step(1, level.u, second_weight, level.spare);
-  step(1, level.spare, two_steps ? first_weight : single_weight, level.u);
+  restrict_to<Real>(space, level.transfer, level.spare, next.arrays().diagonal, next.g);
+  level.gather.exchange(space, next.g);
+  const Correction<Real> correction = solve_coarse(space, kind, depth + 1);
+  const bool blended = correction.sums != nullptr;
+  if (blended) store_blend(space, next.arrays().nodes, correction, next.u);
+  add_prolonged<Real>(space, level.transfer, matrix.nodes, factor, smoothed,
+                      blended ? 1 : correction.weight, next.u, to);
 }
 
 template <class Real>
-Real Cycle<Real>::solve_coarse(const ExecutionSpace& space, CycleKind kind, std::size_t depth) {
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the levels
+void Cycle<Real>::visit(const ExecutionSpace& space, CycleKind kind, std::size_t depth,
+                        const Remaining<Real>& g) {
+  const Level<Real>& level = levels_[depth];
+  if (is_fused(level)) {
+    fused_descent(space, level, g, levels_[depth + 1]);
+    return fused_ascent(space, level, g, solve_coarse(space, kind, depth + 1));
+  }
+  correct(space, kind, depth, level.graph(), single_weight, level.g, level.spare);
+  level.halo.exchange(space, level.spare);
+  Relaxation<Graph<Real>>{level.graph(), level.g, 1, level.spare, single_weight, level.u}.run(
+      space);
+}
+
+template <class Real>
+Correction<Real> Cycle<Real>::solve_coarse(const ExecutionSpace& space, CycleKind kind,
+                                           std::size_t depth) {
   Level<Real>& level = levels_[depth];
-  const auto& graph = std::get<Graph<Real>>(level.matrix);
   if (depth == dense_depth_) {
     multiply(space, dense_, level);
-    return 1;
+    return {1, level.u};
   }
-  run(space, kind, depth);
-  if (kind == CycleKind::v || !takes_two_steps_[depth]) return weight_of_one_cycle;
+  visit(space, kind, depth, {level.g});
+  if (kind == CycleKind::v || !takes_two_steps_[depth]) return {weight_of_one_cycle, level.u};
 
+  const Graph<Real>& graph = level.graph();
   StepSums* const sums = sums_ + 2 * depth;
-  const auto measure = [&](const Real* p, StepSums* kept) {
+  const auto measure = [&](const auto& kernel, StepSums* kept) {
     level.halo.exchange(space, level.u);
-    sum_packs<Real>(space, "stencilcg::multigrid::measure", graph.nodes,
-                    MeasureStep<Graph<Real>>{graph, level.g, level.u, p, level.spare},
-                    level.halo.ranks(), kept);
+    sum_packs<typename Graph<Real>::Nodes>(space, "stencilcg::multigrid::measure", graph.nodes,
+                                           kernel, level.halo.ranks(), kept);
   };
-  measure(nullptr, sums);
-  descend(space, graph.nodes, sums, level.spare, level.g);
+  measure(MeasureFirstStep<Real>{graph, level.g, level.u, level.spare}, sums);
+  Remaining<Real> remaining{level.g, level.spare, sums};
+  if (!is_fused(level))
+    store_blend(space, graph.nodes, std::exchange(remaining, {level.g}), level.g);
   std::swap(level.u, level.p);
-  run(space, kind, depth);
-  measure(level.p, sums + 1);
-  add_steps(space, graph.nodes, sums, level.p, level.u);
-  return weight_of_two_steps;
+  visit(space, kind, depth, remaining);
+  measure(MeasureSecondStep<Real>{graph, remaining, level.u, level.p}, sums + 1);
+  return {weight_of_two_steps, level.u, level.p, sums};
 }
 
 template class Cycle<float>;

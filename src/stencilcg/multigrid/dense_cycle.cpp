@@ -25,8 +25,8 @@ void prolong_and_smooth(const ExecutionSpace& space, const Graph<Real>& graph, c
         };
         const double own = prolonged(n);
         double image = graph.ground[n] * own;
-        graph.for_each_link(
-            n, [&](int other, double link) { image += link * (own - prolonged(other)); });
+        for_each_link(graph, n,
+                      [&](int other, double link) { image += link * (own - prolonged(other)); });
         transposed[column * graph.count + n] = weight * (own - damping(graph, n) * image);
       });
 }
@@ -40,7 +40,7 @@ void add_smoothing(const ExecutionSpace& space, const Graph<Real>& graph, double
         double* const row = entries + Index{n} * graph.count;
         const double own = damping(graph, n);
         double centre = graph.ground[n];
-        graph.for_each_link(n, [&](int other, double link) {
+        for_each_link(graph, n, [&](int other, double link) {
           centre += link;
           row[other] += weight * own * link * damping(graph, other);
         });
@@ -50,10 +50,9 @@ void add_smoothing(const ExecutionSpace& space, const Graph<Real>& graph, double
 
 template <class Real>
 struct DenseProduct {
-  using Team = Kokkos::TeamPolicy<ExecutionSpace>::member_type;
-
   DenseCycle cycle;
-  const Real *diagonal, *g;
+  const Weight<Real>* diagonal;
+  const Real* g;
   Real* u;
 
   [[nodiscard]] STENCILCG_INLINE double term(int n, int m) const {
@@ -82,8 +81,8 @@ struct DenseProduct {
 template <class Real>
 DenseCycle fold(const ExecutionSpace& space, const Level<Real>& level, double weight,
                 const DenseCycle& next, Arena& arena) {
-  const auto& graph = std::get<Graph<Real>>(level.matrix);
-  const int* const parents = level.aggregates.parents;
+  const auto& graph = level.graph();
+  const int* const parents = level.transfer.parents;
   auto* const half = arena.take<double>(Index{graph.count} * next.order);
   auto* const entries = arena.take<double>(Index{graph.count} * graph.count);
   prolong_and_smooth(space, graph, parents, 1, next.entries, next.order, half);
@@ -99,7 +98,9 @@ void multiply(const ExecutionSpace& space, const DenseCycle& cycle, const Level<
   if constexpr (on_gpu) {
     constexpr int threads_per_row = 128;
     Kokkos::parallel_for(
-        label, Kokkos::TeamPolicy<ExecutionSpace>(space, cycle.order, threads_per_row), product);
+        label,
+        detail::light(Kokkos::TeamPolicy<ExecutionSpace>(space, cycle.order, threads_per_row)),
+        product);
   } else {
     for_each_node(space, label, {0, cycle.order}, product);
   }

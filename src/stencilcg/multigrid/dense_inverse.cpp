@@ -33,7 +33,7 @@ std::vector<double> dense_inverse(const HostGraph& graph) {
   for (const HostGraph::Node& node : graph.nodes) {
     const Index n = std::ssize(grounds);
     for (const auto end = link + node.degree; link != end; ++link) {
-      if (link->neighbour > n) links[n * size + link->neighbour] = link->weight;
+      if (link->neighbour > n) links[n * size + link->neighbour] += link->weight;
     }
     grounds.push_back(node.ground);
   }

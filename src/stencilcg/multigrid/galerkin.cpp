@@ -3,151 +3,238 @@
 namespace stencilcg::multigrid {
 namespace {
 
-/// Collects the links of one aggregate to those with numbers above `after`. If they are too many
-/// for a thread to hold, it keeps the least.
-class LinkBatch {
+/// Adds up the links of one aggregate by their other ends.
+class LinkSums {
  public:
+  static constexpr int capacity = 64;
+
   STENCILCG_INLINE void add(int other, double weight) {
-    if (other <= after_) return;
-    int at = 0;
-    while (at < count_ && others_[at] != other) ++at;
-    if (at < count_) {
-      weights_[at] += weight;
-      return;
-    }
-    if (count_ < capacity) {
-      ++count_;
+    int at = count_;
+    others_[count_] = other;
+    weights_[count_] = 0;
+    if constexpr (on_gpu) {
+      // With no way out, these loads need not wait for each other.
+      for (int n = 0; n < count_; ++n) at = others_[n] == other ? n : at;
     } else {
-      overflowed_ = true;
-      at = greatest();
-      if (others_[at] < other) return;
+      for (at = 0; others_[at] != other;) ++at;
     }
-    others_[at] = other;
-    weights_[at] = weight;
+    weights_[at] += weight;
+    count_ += at == count_ ? 1 : 0;
   }
 
-  /// Hands the links over, and returns whether more are left for a further pass.
+  [[nodiscard]] STENCILCG_INLINE int room() const { return capacity - count_; }
+
   template <class Function>
-  STENCILCG_INLINE bool flush(const Function& function) {
+  STENCILCG_INLINE void flush(const Function& function) {
     for (int n = 0; n < count_; ++n) function(others_[n], weights_[n]);
-    if (!overflowed_) return false;
-    after_ = others_[greatest()];
     count_ = 0;
-    overflowed_ = false;
-    return true;
   }
 
  private:
-  static constexpr int capacity = 24;
-
-  [[nodiscard]] STENCILCG_INLINE int greatest() const {
-    int at = 0;
-    for (int n = 1; n < count_; ++n) at = others_[n] > others_[at] ? n : at;
-    return at;
-  }
-
-  int after_ = -1;
   int count_ = 0;
-  bool overflowed_ = false;
   int others_[capacity];
   double weights_[capacity];
 };
 
-/// Calls `function(neighbour, weight)` for each link of an aggregate, and returns its ground.
+/// Calls `function(neighbour, weight)` for each link of an aggregate, and returns its ground. One
+/// with too many neighbours to hold may link some of them more than once.
 template <class Matrix, class Function>
 STENCILCG_INLINE double coarse_row(const Matrix& fine, const Aggregates& aggregates, int own,
                                    const Function& function) {
-  LinkBatch batch;
+  using Batch = typename Matrix::Batch;
+  LinkSums sums;
   double ground = 0;
-  do {
-    ground = 0;
-    aggregates.for_each_child(own, [&](int child) {
-      ground += fine.ground[child];
-      fine.for_each_link(child, [&](int other, double weight) {
-        const int parent = aggregates.parents[other];
-        if (parent == own || weight == 0) return;
-        if (parent < 0) {
-          ground += weight;
+  aggregates.for_each_child(own, [&](int child) {
+    ground += fine.ground[child];
+    fine.for_each_batch(child, [&](const Batch& links) {
+      if (sums.room() < Batch::count) sums.flush(function);
+      int parents[Batch::count];
+      STENCILCG_UNROLL
+      for (int n = 0; n < Batch::count; ++n) parents[n] = aggregates.parents[links.others[n]];
+      STENCILCG_UNROLL
+      for (int n = 0; n < Batch::count; ++n) {
+        if (parents[n] == own || links.weights[n] == 0) continue;
+        if (parents[n] < 0) {
+          ground += links.weights[n];
         } else {
-          batch.add(parent, weight);
+          sums.add(parents[n], links.weights[n]);
         }
-      });
+      }
     });
-  } while (batch.flush(function));
+  });
+  sums.flush(function);
   return ground;
 }
 
-/// Returns the rows of all slices together.
+/// The coarse rows by aggregate, before their lengths tell where they belong. It holds `width`
+/// links of each, and the few longer rows are worked out again.
+template <class Real>
+struct DraftRows {
+  static constexpr int height = Graph<Real>::height;
+  static constexpr int size_bits = 4;
+
+  int width;
+  int* neighbours;
+  Weight<Real>* weights;
+  Real* grounds;
+  int* keys;  ///< a row's length, and in the lowest bits about its aggregate's size
+
+  static DraftRows make(int count, Index room, Arena& scratch) {
+    constexpr Index link_bytes = sizeof(int) + sizeof(Weight<Real>);
+    const Index rows = round_up(count, height);
+    const Index width =
+        room == 0 ? 0 : std::clamp<Index>(room / (link_bytes * rows + 1), 10, LinkSums::capacity);
+    return {static_cast<int>(width), scratch.take<int>(rows * width),
+            scratch.take<Weight<Real>>(rows * width), scratch.take<Real>(count),
+            scratch.take<int>(count)};
+  }
+
+  [[nodiscard]] STENCILCG_INLINE Index entry(unsigned row, int link) const {
+    return (Index{row / height} * width + link) * height + row % height;
+  }
+  [[nodiscard]] STENCILCG_INLINE int length(int row) const { return keys[row] >> size_bits; }
+};
+
 template <class Matrix, class Real = typename Matrix::Real>
-Index size_slices(const ExecutionSpace& space, const Matrix& fine, const Aggregates& aggregates,
-                  const Graph<Real>& coarse, int* degrees) {
-  constexpr int height = Graph<Real>::slice_height;
+void draft_rows(const ExecutionSpace& space, const Matrix& fine, const Aggregates& aggregates,
+                const DraftRows<Real>& draft) {
+  const auto draft_row = KOKKOS_LAMBDA(int n) {
+    int length = 0;
+    draft.grounds[n] =
+        static_cast<Real>(coarse_row(fine, aggregates, n, [&](int other, double weight) {
+          if (length < draft.width) {
+            draft.neighbours[draft.entry(n, length)] = other;
+            draft.weights[draft.entry(n, length)] = to_weight<Real>(weight);
+          }
+          ++length;
+        }));
+    constexpr int most = (1 << DraftRows<Real>::size_bits) - 1;
+    draft.keys[n] = length * (most + 1) + (aggregates.size(n) < most ? aggregates.size(n) : most);
+  };
+  for_each_node(space, "stencilcg::multigrid::galerkin", {0, aggregates.count}, draft_row, 16);
+}
+
+/// Sorts nearby rows by their keys, so that slices need little padding (SELL-C-sigma: Kreutzer et
+/// al., SIAM J. Sci. Comput. 36, 2014), and gives each slice its length.
+template <class Real>
+void sort_rows(const ExecutionSpace& space, int count, const DraftRows<Real>& draft,
+               const Slices<Real>& slices, int* node_of, int* of_node) {
+  constexpr int window = 256;
   for_each_node(
-      space, "stencilcg::multigrid::degrees", coarse.nodes, KOKKOS_LAMBDA(int n) {
-        int degree = 0;
-        if (n < aggregates.count) {
-          coarse_row(fine, aggregates, n, [&](int /*other*/, double /*weight*/) { ++degree; });
+      space, "stencilcg::multigrid::sort_rows", {0, Index{slices.count} * Slices<Real>::height},
+      KOKKOS_LAMBDA(int n) {
+        int node = n;
+        if (n < count) {
+          node = n / window * window;
+          const int own = draft.keys[n];
+          for (int other = node, end = node + window < count ? node + window : count; other < end;
+               ++other) {
+            node += draft.keys[other] + (other < n ? 1 : 0) > own ? 1 : 0;
+          }
+          node_of[n] = node;
+          of_node[node] = n;
         }
-        degrees[n] = degree;
-      });
-  const Index slices = coarse.nodes.size() / height;
-  for_each_node(
-      space, "stencilcg::multigrid::slices", {0, slices}, KOKKOS_LAMBDA(int slice) {
-        int most = 0;
-        for (int n = slice * height; n < (slice + 1) * height; ++n) {
-          most = degrees[n] > most ? degrees[n] : most;
+        if (node % Slices<Real>::height == 0) {
+          slices.starts[node / Slices<Real>::height] = n < count ? draft.length(n) : 0;
         }
-        coarse.slice_starts[slice] = most;
       });
-  return exclusive_scan(space, coarse.slice_starts, slices);
 }
 
 template <class Matrix, class Real = typename Matrix::Real>
-void store_rows(const ExecutionSpace& space, const Matrix& fine, const Place* fine_places,
-                const Aggregates& aggregates, const Graph<Real>& coarse, Place* places) {
+void store_rows(const ExecutionSpace& space, const Matrix& fine, const Aggregates& aggregates,
+                const DraftRows<Real>& draft, const int* node_of, const Graph<Real>& coarse) {
+  const auto store_row = KOKKOS_LAMBDA(int n) {
+    typename Graph<Real>::RowWriter row(coarse, n);
+    if (n >= aggregates.count) return row.finish(0);
+    const auto add = [&](int other, Weight<Real> weight) {
+      row.add(other < aggregates.count ? node_of[other] : other, weight);
+    };
+    const int own = aggregates.of_node[n];
+    const int length = draft.length(own);
+    if (length > draft.width) {
+      coarse_row(fine, aggregates, own,
+                 [&](int other, double weight) { add(other, to_weight<Real>(weight)); });
+    } else {
+      for (int link = 0; link < length; ++link) {
+        add(draft.neighbours[draft.entry(own, link)], draft.weights[draft.entry(own, link)]);
+      }
+    }
+    row.finish(draft.grounds[own]);
+  };
+  for_each_node(space, "stencilcg::multigrid::store_rows", {0, coarse.size}, store_row, 4);
+}
+
+/// A node's heaviest child tells where it lies, as a light one may have come from another box.
+template <class Real>
+void inherit(const ExecutionSpace& space, const Weight<Real>* diagonal, const Place* fine_places,
+             const Aggregates& aggregates, const int* node_of, const Coarsened<Real>& coarse) {
+  Place* const places = coarse.places;
+  Real* const masses = coarse.masses;
   for_each_node(
-      space, "stencilcg::multigrid::galerkin", {0, coarse.size}, KOKKOS_LAMBDA(int n) {
-        if (n >= coarse.nodes.end) return coarse.set_ground(n, 0, 0);
-        typename Graph<Real>::RowWriter row(coarse, n);
-        if (n >= aggregates.count) return row.finish(0);
-        row.finish(coarse_row(fine, aggregates, n,
-                              [&](int other, double weight) { row.add(other, weight); }));
-        // Its heaviest child tells where it lies, as a light one may have come from another box.
-        int heaviest = aggregates.children[aggregates.child_starts[n]];
+      space, "stencilcg::multigrid::inherit", {0, coarse.graph.size}, KOKKOS_LAMBDA(int n) {
+        if (n >= aggregates.count) {
+          masses[n] = 1;
+          return;
+        }
+        Real mass = 0;
+        Real greatest = 0;
+        int heaviest = 0;
         aggregates.for_each_child(n, [&](int child) {
-          heaviest = fine.diagonal[child] > fine.diagonal[heaviest] ? child : heaviest;
+          const Real own = diagonal[child];
+          mass += own;
+          heaviest ^= (heaviest ^ child) & all_if(own > greatest);
+          greatest = own > greatest ? own : greatest;
         });
-        places[n] = fine_places[heaviest];
+        places[node_of[n]] = fine_places[heaviest];
+        masses[node_of[n]] = mass;
       });
+}
+
+template <LevelMatrix Matrix, class Real = typename Matrix::Real>
+Coarsened<Real> contraction(const ExecutionSpace& space, const Matrix& fine, const NodeHalo& halo,
+                            const Place* places, Aggregates& aggregates, Arena& arena,
+                            Arena& scratch) {
+  const int count = aggregates.count;
+  NodeHalo coarse_halo =
+      halo.coarsened(space, aggregates.parents, Graph<Real>::first_ghost(count), arena);
+  auto graph = Graph<Real>::with_nodes(count, coarse_halo.remote_ghosts(), arena);
+  // The finest level needs most of the scratch memory for other arrays, and a graph that is made
+  // there needs the rest.
+  const Index room = scratch.expected_bytes() / (std::is_same_v<Matrix, Graph<Real>> ? 2 : 4);
+  const auto draft = DraftRows<Real>::make(count, &arena == &scratch ? 0 : room, scratch);
+  int* const node_of = scratch.take<int>(count);
+  int* const of_node = scratch.take<int>(count);
+  aggregates.of_node = of_node;
+
+  draft_rows(space, fine, aggregates, draft);
+  sort_rows(space, count, draft, graph.slices, node_of, of_node);
+  graph.make_room(space, arena);
+  store_rows(space, fine, aggregates, draft, node_of, graph);
+  coarse_halo.renumber(space, node_of);
+  halo.orphan_ghosts(space, aggregates.parents);
+
+  Coarsened<Real> coarse{graph, std::move(coarse_halo), arena.take<Place>(graph.size),
+                         scratch.take<Real>(graph.size)};
+  inherit<Real>(space, fine.diagonal, places, aggregates, node_of, coarse);
+  return coarse;
 }
 
 }  // namespace
 
-template <LevelMatrix Matrix>
-Coarsened<typename Matrix::Real> contract(const ExecutionSpace& space, const Matrix& fine,
-                                          const NodeHalo& halo, const Place* places,
-                                          const Aggregates& aggregates, Arena& arena,
-                                          Arena& scratch) {
-  using Real = typename Matrix::Real;
-  const auto first_ghost = static_cast<int>(round_up(aggregates.count, Graph<Real>::slice_height));
-  NodeHalo coarse_halo = halo.coarsened(space, aggregates.parents, first_ghost, arena);
-  auto graph = Graph<Real>::with_nodes(aggregates.count, coarse_halo.remote_ghosts(), arena);
-  // The diagonal is not yet needed.
-  graph.make_room(
-      size_slices(space, fine, aggregates, graph, reinterpret_cast<int*>(graph.diagonal)), arena);
-  auto* const coarse_places = scratch.take<Place>(graph.size);
-  store_rows(space, fine, places, aggregates, graph, coarse_places);
-  halo.orphan_ghosts(space, aggregates.parents);
-  return {graph, std::move(coarse_halo), coarse_places};
+template <class Real>
+Coarsened<Real> contract(const ExecutionSpace& space, const AnyMatrix<Real>& fine,
+                         const NodeHalo& halo, const Place* places, Aggregates& aggregates,
+                         Arena& arena, Arena& scratch) {
+  return std::visit(
+      [&](const auto& form) {
+        return contraction(space, form, halo, places, aggregates, arena, scratch);
+      },
+      fine);
 }
 
-template Coarsened<float> contract(const ExecutionSpace&, const Lattice<float>&, const NodeHalo&,
-                                   const Place*, const Aggregates&, Arena&, Arena&);
-template Coarsened<double> contract(const ExecutionSpace&, const Lattice<double>&, const NodeHalo&,
-                                    const Place*, const Aggregates&, Arena&, Arena&);
-template Coarsened<float> contract(const ExecutionSpace&, const Graph<float>&, const NodeHalo&,
-                                   const Place*, const Aggregates&, Arena&, Arena&);
-template Coarsened<double> contract(const ExecutionSpace&, const Graph<double>&, const NodeHalo&,
-                                    const Place*, const Aggregates&, Arena&, Arena&);
+template Coarsened<float> contract(const ExecutionSpace&, const AnyMatrix<float>&, const NodeHalo&,
+                                   const Place*, Aggregates&, Arena&, Arena&);
+template Coarsened<double> contract(const ExecutionSpace&, const AnyMatrix<double>&,
+                                    const NodeHalo&, const Place*, Aggregates&, Arena&, Arena&);
 
 }  // namespace stencilcg::multigrid

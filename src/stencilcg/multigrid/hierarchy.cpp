@@ -3,21 +3,17 @@
 #include <numeric>
 
 #include "stencilcg/grid/extremes.hpp"
+#include "stencilcg/multigrid/aggregation.hpp"
 #include "stencilcg/multigrid/dense_inverse.hpp"
-#include "stencilcg/sparse/index_limit.hpp"
+#include "stencilcg/multigrid/finest.hpp"
 
 namespace stencilcg::multigrid {
 namespace {
-
-constexpr Index kept_bytes_per_node = 46;
-constexpr Index scratch_bytes_per_node = 26;
 
 /// A level of at most so many nodes is inverted.
 constexpr double coarsest_nodes = 128;
 /// Repeating a level this small on every rank is quicker than exchanging its ghosts.
 constexpr double replicated_nodes = 4096;
-/// Below this share of free cells, a graph of them takes less time than a lattice of all.
-constexpr double sparse_share = 0.35;
 
 /// Sends a rank's own range of a vector to all others.
 NodeHalo all_to_all(const ExecutionSpace& space, const Grid& grid, const std::vector<int>& starts,
@@ -36,25 +32,26 @@ NodeHalo all_to_all(const ExecutionSpace& space, const Grid& grid, const std::ve
 }
 
 /// Aggregates a level, twice if once leaves too many nodes, as where one axis is much stronger.
-template <class Matrix, class Real = typename Matrix::Real>
-Coarsened<Real> coarsen(const ExecutionSpace& space, const Matrix& matrix, const Place* places,
-                        Level<Real>& level, Workspace& workspace) {
+template <class Real>
+Coarsened<Real> next_graph(const ExecutionSpace& space, const Level<Real>& level,
+                           const Place* places, Descent& descent, Workspace& workspace) {
   auto& [kept, scratch] = workspace;
-  const Communicator& ranks = level.halo.ranks();
-  level.aggregates = aggregate<Matrix>(space, matrix, places, nullptr, kept, scratch);
-  const double count = ranks.sum(level.aggregates.count);
-  if (least_coarsening * count <= level.unknowns || count <= coarsest_nodes) {
-    return contract(space, matrix, level.halo, places, level.aggregates, kept, scratch);
-  }
-  const auto between =
-      contract(space, matrix, level.halo, places, level.aggregates, scratch, scratch);
-  auto* const masses = scratch.take<Real>(between.graph.size);
-  fill<Real>(space, masses, between.graph.size, 1);
-  restrict_to<Real>(space, level.aggregates, matrix.diagonal, nullptr, masses);
-  const Aggregates second =
-      aggregate(space, between.graph, between.places, masses, scratch, scratch);
-  merge_again(space, matrix.size, second, level.aggregates, scratch);
-  return contract(space, between.graph, between.halo, between.places, second, kept, scratch);
+  descent.first = aggregate<Real>(space, level.matrix, places, kept, scratch);
+  const double count = level.halo.ranks().sum(descent.first.count);
+  const bool enough = least_coarsening * count <= level.unknowns || count <= coarsest_nodes;
+  auto coarse = contract<Real>(space, level.matrix, level.halo, places, descent.first,
+                               enough ? kept : scratch, scratch);
+  if (enough) return coarse;
+  descent.second = aggregate_again(space, coarse.graph, coarse.places, coarse.masses, scratch);
+  return contract<Real>(space, coarse.graph, coarse.halo, coarse.places, descent.second, kept,
+                        scratch);
+}
+
+template <class Real>
+void copy_diagonal(const ExecutionSpace& space, const NodeArrays<Real>& level, Real* to) {
+  for_each_pack<WidePack<Real>>(
+      space, "stencilcg::multigrid::masses", level.nodes,
+      KOKKOS_LAMBDA(WidePack<Real> at) { at.store(to, at.load(level.diagonal)); });
 }
 
 template <class Real>
@@ -71,84 +68,58 @@ double greatest_ratio(const ExecutionSpace& space, const NodeArrays<Real>& level
 
 }  // namespace
 
-Workspace::Workspace(const Grid& grid)
-    : kept(grid.ranks(), kept_bytes_per_node * LatticeShape(grid).size()),
-      scratch(grid.ranks(), scratch_bytes_per_node * LatticeShape(grid).size()) {
-  grid.ranks().agree(
-      [&] { require_indexable("the multigrid", LatticeShape(grid).size(), "cells and ghosts"); });
-}
-
-double Workspace::typical_bytes(const Extents& part) {
-  return static_cast<double>((kept_bytes_per_node + scratch_bytes_per_node) *
-                             LatticeShape(part).size());
-}
+template <class Real>
+Hierarchy<Real>::Hierarchy(Grid grid, Level<Real> finest, Workspace& workspace)
+    : grid_(std::move(grid)),
+      workspace_(workspace),
+      after_finest_(workspace.kept.mark()),
+      levels_{std::move(finest)} {}
 
 template <class Real>
-template <class Scalar>
-Hierarchy<Real>::Hierarchy(const ExecutionSpace& space, const StencilOperator<Scalar>& a,
-                           double scale, Workspace& workspace) {
-  auto& [kept, scratch] = workspace;
-  kept.clear();
-  scratch.clear();
-  Census census{};
-  const auto lattice = make_lattice<Real>(space, a, scale, kept, census);
-  least_weight_ = census.least_weight;
-  Place* places = add_finest(space, a.grid(), lattice, census.unknowns, workspace);
+void Hierarchy<Real>::coarsen(const ExecutionSpace& space) {
+  const ProfilingRegion region("stencilcg::multigrid::coarsen");
+  auto& [kept, scratch] = workspace_;
+  kept.rewind(after_finest_);
+  scratch.rewind();
+  levels_.erase(levels_.begin() + 1, levels_.end());
+  Place* places = places_of(space, grid_, levels_.front(), scratch);
   do {
-    places = add_coarser(space, a.grid(), places, workspace);
+    places = add_coarser(space, places);
+    scratch.rewind();
   } while (levels_.back().unknowns > coarsest_nodes);
 
   std::vector<int> starts;
-  const Coarsened<Real> coarsest{std::get<Graph<Real>>(levels_.back().matrix), {}, places};
+  const Coarsened<Real> coarsest{levels_.back().graph(), {}, places};
   const std::vector<double> inverse = dense_inverse(gather_graph(space, coarsest, scratch, starts));
-  inverse_ = to_backend(space, inverse, kept.take<double>(std::ssize(inverse)));
+  inverse_ = upload(space, inverse, kept.take<double>(std::ssize(inverse)));
 
-  scratch.clear();
+  scratch.rewind();
   for (Level<Real>& level : levels_) {
     for (Real** vector : {&level.g, &level.u, &level.spare, &level.p}) {
-      *vector = scratch.take<Real>(level.arrays().size);
-      set_zero(space, *vector, level.arrays().size);
+      *vector = zero_vector<Real>(space, level.arrays().size, scratch);
     }
   }
   measure_stiffness(space, inverse);
-  stiffness_ = a.grid().ranks().max(stiffness_);
 }
 
 template <class Real>
-Place* Hierarchy<Real>::add_finest(const ExecutionSpace& space, const Grid& grid,
-                                   const Lattice<Real>& lattice, double unknowns,
-                                   Workspace& workspace) {
-  auto& [kept, scratch] = workspace;
-  NodeHalo halo = lattice_halo(space, grid, kept);
-  Place* const places = lattice_places(space, grid, scratch);
-  if (unknowns >= sparse_share * static_cast<double>(grid.whole().cells())) {
-    levels_.push_back({lattice, std::move(halo), unknowns});
-    return places;
-  }
-  const Aggregates cells = singletons(space, lattice, kept, scratch);
-  auto compact = contract(space, lattice, halo, places, cells, kept, scratch);
-  compact_numbers_ = cells.parents;
-  levels_.push_back({compact.graph, std::move(compact.halo), unknowns});
-  return compact.places;
-}
-
-template <class Real>
-Place* Hierarchy<Real>::add_coarser(const ExecutionSpace& space, const Grid& grid,
-                                    const Place* places, Workspace& workspace) {
+Place* Hierarchy<Real>::add_coarser(const ExecutionSpace& space, const Place* places) {
+  auto& [kept, scratch] = workspace_;
   Level<Real>& fine = levels_.back();
-  Coarsened<Real> coarse = std::visit(
-      [&](const auto& matrix) { return coarsen(space, matrix, places, fine, workspace); },
-      fine.matrix);
+  Descent descent;
+  Coarsened<Real> coarse = next_graph(space, fine, places, descent, workspace_);
   const Communicator& ranks = fine.halo.ranks();
   const double unknowns = ranks.sum(coarse.graph.count);
+  fine.gather = {};
   // Coarsening stalls where the strong links that are left all join different ranks.
   if (!ranks.alone() && (unknowns <= replicated_nodes || unknowns > 0.6 * fine.unknowns)) {
     std::vector<int> starts;
-    const HostGraph whole = gather_graph(space, coarse, workspace.scratch, starts);
-    coarse = upload_graph<Real>(space, whole, workspace.kept, workspace.scratch);
-    fine.first_aggregate = starts[ranks.rank()];
-    fine.gather = all_to_all(space, grid, starts, workspace.kept);
+    const HostGraph whole = gather_graph(space, coarse, scratch, starts);
+    coarse = upload_graph<Real>(space, whole, kept, scratch);
+    descent.first_node = starts[ranks.rank()];
+    fine.gather = all_to_all(space, grid_, starts, kept);
   }
+  fine.transfer = make_transfer<Real>(space, descent, coarse.graph.nodes.end, kept, scratch);
   levels_.push_back({coarse.graph, std::move(coarse.halo), unknowns});
   return coarse.places;
 }
@@ -156,30 +127,24 @@ Place* Hierarchy<Real>::add_coarser(const ExecutionSpace& space, const Grid& gri
 template <class Real>
 void Hierarchy<Real>::measure_stiffness(const ExecutionSpace& space,
                                         const std::vector<double>& inverse) {
-  const Real* masses = levels_.front().arrays().diagonal;
+  copy_diagonal(space, levels_.front().arrays(), levels_.front().spare);
+  double greatest = 1;
   for (std::size_t n = 1; n < levels_.size(); ++n) {
     const Level<Real>& fine = levels_[n - 1];
-    Real* const sums = levels_[n].spare;
-    restrict_to<Real>(space, fine.aggregates, masses, nullptr, sums + fine.first_aggregate);
-    fine.gather.exchange(space, sums);
-    stiffness_ = std::max(stiffness_, greatest_ratio(space, levels_[n].arrays(), sums));
-    masses = sums;
+    Real* const masses = levels_[n].spare;
+    restrict_to<Real>(space, fine.transfer, fine.spare, nullptr, masses);
+    fine.gather.exchange(space, masses);
+    greatest = std::max(greatest, greatest_ratio(space, levels_[n].arrays(), masses));
   }
-  const auto last = to_host(space, masses, static_cast<Index>(levels_.back().unknowns));
+  const auto last =
+      download(space, levels_.back().spare, static_cast<Index>(levels_.back().unknowns));
   for (std::size_t n = 0; n < last.size(); ++n) {
-    stiffness_ = std::max(stiffness_, last[n] * inverse[n * last.size() + n]);
+    greatest = std::max(greatest, last[n] * inverse[n * last.size() + n]);
   }
+  stiffness_ = grid_.ranks().max(greatest);
 }
 
 template class Hierarchy<float>;
 template class Hierarchy<double>;
-template Hierarchy<float>::Hierarchy(const ExecutionSpace&, const StencilOperator<float>&, double,
-                                     Workspace&);
-template Hierarchy<float>::Hierarchy(const ExecutionSpace&, const StencilOperator<double>&, double,
-                                     Workspace&);
-template Hierarchy<double>::Hierarchy(const ExecutionSpace&, const StencilOperator<float>&, double,
-                                      Workspace&);
-template Hierarchy<double>::Hierarchy(const ExecutionSpace&, const StencilOperator<double>&, double,
-                                      Workspace&);
 
 }  // namespace stencilcg::multigrid

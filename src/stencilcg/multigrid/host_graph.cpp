@@ -34,9 +34,9 @@ std::vector<int> global_numbers(const ExecutionSpace& space, const NodeHalo& hal
   std::vector<int> numbers(size);
   std::iota(numbers.begin(), numbers.end(), first);
   if (halo.ranks().alone()) return numbers;
-  int* const on_backend = to_backend(space, numbers, scratch.take<int>(size));
+  int* const on_backend = upload(space, numbers, scratch.take<int>(size));
   halo.exchange(space, on_backend);
-  return to_host(space, on_backend, size);
+  return download(space, on_backend, size);
 }
 
 template <class Real>
@@ -48,7 +48,7 @@ void store_host_rows(const ExecutionSpace& space, const HostGraph::Node* nodes,
         typename Graph<Real>::RowWriter row(graph, n);
         if (n >= graph.count) return row.finish(0);
         for (Index link = link_starts[n]; link < link_starts[n + 1]; ++link) {
-          row.add(static_cast<int>(links[link].neighbour), links[link].weight);
+          row.add(static_cast<int>(links[link].neighbour), to_weight<Real>(links[link].weight));
         }
         row.finish(nodes[n].ground);
         places[n] = nodes[n].place;
@@ -60,22 +60,22 @@ void store_host_rows(const ExecutionSpace& space, const HostGraph::Node* nodes,
 template <class Real>
 HostGraph gather_graph(const ExecutionSpace& space, const Coarsened<Real>& part, Arena& scratch,
                        std::vector<int>& starts) {
-  constexpr int height = Graph<Real>::slice_height;
+  constexpr int height = Graph<Real>::height;
   const Communicator& ranks = part.halo.ranks();
   Graph<Real> graph = part.graph;
   starts = starts_of(ranks, graph.count);
   const auto numbers = global_numbers(space, part.halo, graph.size, starts[ranks.rank()], scratch);
-  auto slice_starts = to_host(space, graph.slice_starts, graph.nodes.size() / height + 1);
-  auto neighbours = to_host(space, graph.neighbours, Index{slice_starts.back()} * height);
-  auto weights = to_host(space, graph.weights, std::ssize(neighbours));
-  const auto grounds = to_host(space, graph.ground, graph.count);
-  const auto places = to_host(space, part.places, graph.count);
-  graph.slice_starts = slice_starts.data();
+  auto slice_starts = download(space, graph.slices.starts, graph.slices.count + 1);
+  auto neighbours = download(space, graph.neighbours, Index{slice_starts.back()} * height);
+  auto weights = download(space, graph.weights, std::ssize(neighbours));
+  const auto grounds = download(space, graph.ground, graph.count);
+  const auto places = download(space, part.places, graph.count);
+  graph.slices.starts = slice_starts.data();
 
   HostGraph own;
   for (int n = 0; n < graph.count; ++n) {
     const Index before = std::ssize(own.links);
-    const auto [first, end] = graph.entries(n);
+    const auto [first, end] = graph.slices.entries(n);
     for (Index entry = first; entry < end && neighbours[entry] != n; entry += height) {
       own.links.push_back({numbers[neighbours[entry]], weights[entry]});
     }
@@ -87,23 +87,22 @@ HostGraph gather_graph(const ExecutionSpace& space, const Coarsened<Real>& part,
 template <class Real>
 Coarsened<Real> upload_graph(const ExecutionSpace& space, const HostGraph& host, Arena& arena,
                              Arena& scratch) {
-  constexpr int height = Graph<Real>::slice_height;
+  constexpr int height = Graph<Real>::height;
   auto graph = Graph<Real>::with_nodes(static_cast<int>(host.nodes.size()), 0, arena);
-  std::vector<int> slice_starts(graph.nodes.size() / height + 1);
+  std::vector<int> lengths(graph.slices.count);
   std::vector<Index> link_starts{0};
   for (int n = 0; n < graph.count; ++n) {
-    int& rows = slice_starts[n / height + 1];
-    rows = std::max(rows, static_cast<int>(host.nodes[n].degree));
+    int& longest = lengths[n / height];
+    longest = std::max(longest, static_cast<int>(host.nodes[n].degree));
     link_starts.push_back(link_starts.back() + host.nodes[n].degree);
   }
-  std::partial_sum(slice_starts.begin(), slice_starts.end(), slice_starts.begin());
-  to_backend(space, slice_starts, graph.slice_starts);
-  graph.make_room(slice_starts.back(), arena);
+  upload(space, lengths, graph.slices.starts);
+  graph.make_room(space, arena);
 
   const auto staged = [&]<class Item>(const std::vector<Item>& items) {
-    return to_backend(space, items, scratch.take<Item>(std::ssize(items)));
+    return upload(space, items, scratch.take<Item>(std::ssize(items)));
   };
-  auto* const places = scratch.take<Place>(graph.size);
+  auto* const places = arena.take<Place>(graph.size);
   const auto* const nodes = staged(host.nodes);
   const auto* const links = staged(host.links);
   store_host_rows(space, nodes, links, staged(link_starts), graph, places);

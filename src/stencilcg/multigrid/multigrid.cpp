@@ -3,34 +3,44 @@
 #include <variant>
 
 #include "stencilcg/grid/extremes.hpp"
+#include "stencilcg/multigrid/cells_of_nodes.hpp"
+#include "stencilcg/multigrid/finest.hpp"
 #include "stencilcg/multigrid/outer_cg.hpp"
+#include "stencilcg/multigrid/store_operator.hpp"
 #include "stencilcg/operators/coefficients.hpp"
 
 namespace stencilcg::multigrid {
 
-/// Finds the cells of a field among the finest level's nodes.
-struct NodeOf {
-  LatticeShape shape;
-  const int* compact_numbers;
-
-  /// -1 for none.
-  STENCILCG_INLINE int operator()(const Cell& cell) const {
-    return compact_numbers == nullptr ? shape.node(cell) : compact_numbers[shape.node(cell)];
-  }
-};
-
 template <class Real>
 struct InPrecision {
   Hierarchy<Real> hierarchy;
-  OuterCg<Real> cg;
-  NodeOf node_of;
+  std::optional<OuterCg<Real>> cg;
+  int drift = 0;  ///< the greatest changes of the finest level since the others were made
 
-  template <class Scalar>
-  InPrecision(const ExecutionSpace& space, const StencilOperator<Scalar>& a, double scale,
+  InPrecision(const ExecutionSpace& space, const Grid& grid, const FreeCells& cells,
               Workspace& workspace)
-      : hierarchy(space, a, scale, workspace),
-        cg(space, hierarchy, workspace),
-        node_of{LatticeShape(a.grid()), hierarchy.compact_numbers()} {}
+      : hierarchy(grid, (workspace.kept.rewind(), cells.level<Real>(space, workspace.kept)),
+                  workspace) {}
+
+  /// Returns false if the precision is too low for the hierarchy to be a good preconditioner.
+  template <class Scalar>
+  bool take(const ExecutionSpace& space, const StencilOperator<Scalar>& a, double scale,
+            Workspace& workspace) {
+    // Coarse levels serve as long as no weight has changed by over about a quarter.
+    constexpr int most_drift = 32;
+    constexpr bool single = std::is_same_v<Real, float>;
+    constexpr double most_stiffness = std::is_same_v<Scalar, float> ? 1e6 : 1e8;
+    const Census census = store_operator(space, a, scale, finest());
+    if (single && census.too_light) return false;
+    drift += census.greatest_change;
+    if (cg && drift <= most_drift) return true;
+    cg.reset();
+    drift = 0;
+    hierarchy.coarsen(space);
+    if (single && hierarchy.stiffness() > most_stiffness) return false;
+    cg.emplace(space, hierarchy, workspace);
+    return true;
+  }
 
   /// How many times a step may understate the error. In a good conductor, the rounding of large
   /// residuals that cancel can hide the small flow that sets its level.
@@ -46,53 +56,39 @@ struct InPrecision {
 
 namespace {
 
-/// g = D^-1 r
-template <class Scalar, class Real>
-void take_residual(const ExecutionSpace& space, const Field<Scalar>& r, InPrecision<Real>& levels) {
-  const NodeOf node_of = levels.node_of;
-  const Layout layout = r.layout();
-  const Scalar* const values = r.data();
-  const Real* const diagonal = levels.finest().arrays().diagonal;
-  Real* const g = levels.finest().g;
-  for_each_cell(
-      space, "stencilcg::multigrid::take", Box::whole(r.extents()),
-      KOKKOS_LAMBDA(const Cell& cell) {
-        const int n = node_of(cell);
-        if (n >= 0)
-          g[n] = diagonal[n] > 0 ? static_cast<Real>(values[layout.offset(cell)]) / diagonal[n] : 0;
+/// g = D^-1 scale r
+template <class Matrix, class Scalar, class Real = typename Matrix::Real>
+void take_residual(const ExecutionSpace& space, const Matrix& lattice, double scale,
+                   const Scalar* r, Real* g) {
+  visit_cells(
+      space, "stencilcg::multigrid::take", lattice,
+      KOKKOS_LAMBDA(Index n, const Cell& /*cell*/, Index offset) {
+        if (Matrix::scattered) prefetch_ahead(r + offset, lattice.layout);
+        const Real diagonal = lattice.diagonal[n];
+        const auto value = static_cast<Real>(scale * r[offset]);
+        g[n] = (diagonal > 0 ? value : 0) / (diagonal > 0 ? diagonal : 1);
       });
 }
 
-/// x += weight e. Returns the largest magnitude in e on this rank.
-template <class Scalar, class Value>
-double add_correction(const ExecutionSpace& space, const NodeOf& node_of, double weight,
-                      const Value* e, Field<Scalar>& x) {
-  const Layout layout = x.layout();
-  Scalar* const values = x.data();
-  return reduce_cells<Largest<Value>>(
-             space, "stencilcg::multigrid::give", Box::whole(x.extents()),
-             KOKKOS_LAMBDA(const Cell& cell) {
-               const int n = node_of(cell);
-               if (n < 0) return Largest<Value>{};
-               Scalar& value = values[layout.offset(cell)];
-               value = static_cast<Scalar>(value + weight * e[n]);
-               return Largest<Value>::of(e[n]);
+/// x += weight (e + length p), without e if that is null. Returns this rank's largest magnitude in
+/// the brackets.
+template <class Matrix, class Scalar, class Real = typename Matrix::Real>
+double add_correction(const ExecutionSpace& space, const Matrix& lattice, double weight,
+                      const double* e, double length, const Real* p, Scalar* x) {
+  return visit_cells<Largest<double>>(
+             space, "stencilcg::multigrid::give", lattice,
+             KOKKOS_LAMBDA(Index n, const Cell& /*cell*/, Index offset) {
+               if (Matrix::scattered) prefetch_ahead(x + offset, lattice.layout);
+               const double change = (e != nullptr ? e[n] : 0) + length * p[n];
+               x[offset] = static_cast<Scalar>(x[offset] + weight * change);
+               return Largest<double>::of(change);
              })
       .magnitude();
 }
 
-/// Whether the rounding of f32 leaves the hierarchy a good preconditioner for a solve in Scalar.
 template <class Scalar>
-bool f32_suffices(const Hierarchy<float>& hierarchy) {
-  constexpr double most_stiffness = std::is_same_v<Scalar, float> ? 1e6 : 1e8;
-  // The squares of smaller weights, and of what is divided by them, would leave its range.
-  return hierarchy.stiffness() <= most_stiffness && hierarchy.least_weight() >= 1e-14;
-}
-
-template <class Scalar>
-Index correction_size(const Extents& part, Index nodes) {
-  return std::max(
-      nodes, divide_up(Layout::of<Scalar>(part).size() * Index{sizeof(Scalar)}, sizeof(double)));
+Index field_bytes(const Extents& part) {
+  return Layout::of<Scalar>(part).size() * Index{sizeof(Scalar)};
 }
 
 }  // namespace
@@ -101,48 +97,71 @@ template <class Scalar>
 struct Multigrid<Scalar>::Levels {
   std::variant<InPrecision<float>, InPrecision<double>> form;
 
-  Levels(const ExecutionSpace& space, const StencilOperator<Scalar>& a, double scale,
+  Levels(const ExecutionSpace& space, const StencilOperator<Scalar>& a, const FreeCells& cells,
          Workspace& workspace)
-      : form(std::in_place_index<0>, space, a, scale, workspace) {
-    if (!f32_suffices<Scalar>(std::get<0>(form).hierarchy)) {
-      form.template emplace<1>(space, a, scale, workspace);
-    }
-  }
+      : form(std::in_place_index<0>, space, a.grid(), cells, workspace) {}
 
   [[nodiscard]] bool in_f32() const { return form.index() == 0; }
 };
 
 template <class Scalar>
 Multigrid<Scalar>::Multigrid(const ExecutionSpace& space, const StencilOperator<Scalar>& a)
-    : workspace_(std::make_unique<Workspace>(a.grid())),
-      correction_(allocate<decltype(correction_)>(
-          "stencilcg::multigrid::correction",
-          correction_size<Scalar>(a.extents(), LatticeShape(a.grid()).size()))),
-      residual_(a.grid(), reinterpret_cast<Scalar*>(correction_.data())) {
-  refresh(space, a);
+    : residual_(a.grid(), nullptr) {
+  update(space, a);
 }
 
 template <class Scalar>
 Multigrid<Scalar>::~Multigrid() = default;
 
 template <class Scalar>
-bool Multigrid<Scalar>::refresh(const ExecutionSpace& space, const StencilOperator<Scalar>& a) {
-  scale_ = a.coefficients().centres().normalising_scale();
-  levels_ = std::make_unique<Levels>(space, a, scale_, *workspace_);
-  return true;
+void Multigrid<Scalar>::update(const ExecutionSpace& space, const StencilOperator<Scalar>& a) {
+  const FreeCells cells(space, a);
+  const Index field = field_bytes<Scalar>(a.extents());
+  if (!workspace_) {
+    workspace_ = std::make_unique<Workspace>(a.grid().ranks(),
+                                             Footprint::of(cells.nodes(), cells.compact(), field));
+  }
+  // Null until all is well again, as any step may run out of memory.
+  auto levels = std::move(levels_);
+  const double scale = a.coefficients().centres().normalising_scale();
+  const bool reusable = levels && levels->in_f32() && std::abs(std::log2(scale / scale_)) <= 1 &&
+                        cells.fit(space, std::get<0>(levels->form).finest());
+  if (!reusable) {
+    scale_ = scale;
+    levels = std::make_unique<Levels>(space, a, cells, *workspace_);
+  }
+  if (!std::get<0>(levels->form).take(space, a, scale_, *workspace_)) {
+    levels->form.template emplace<1>(space, a.grid(), cells, *workspace_)
+        .take(space, a, scale_, *workspace_);
+  }
+  const Index nodes =
+      std::visit([](auto& form) { return form.finest().arrays().size; }, levels->form);
+  const Arena::Mark vectors = workspace_->scratch.mark();
+  correction_ = workspace_->scratch.take<double>(std::max(nodes, divide_up(field, sizeof(double))));
+  // Nothing else takes from that arena before the vectors end their life.
+  workspace_->scratch.rewind(vectors);
+  residual_ = {a.grid(), reinterpret_cast<Scalar*>(correction_)};
+  levels_ = std::move(levels);
 }
 
 template <class Scalar>
-double Multigrid<Scalar>::typical_bytes(const Extents& extents) {
-  return Workspace::typical_bytes(extents) +
-         static_cast<double>(correction_size<Scalar>(extents, LatticeShape(extents).size())) *
-             sizeof(double);
+double Multigrid<Scalar>::typical_bytes(const Extents& extents, double free_share) {
+  const bool compact = FreeCells::suit_compact(free_share);
+  const auto nodes = compact ? static_cast<Index>(free_share * static_cast<double>(extents.cells()))
+                             : LatticeShape(extents).size();
+  const auto [kept, scratch] = Footprint::of(nodes, compact, field_bytes<Scalar>(extents));
+  return static_cast<double>(kept + scratch);
+}
+
+template <class Scalar>
+double Multigrid<Scalar>::expected_bytes() const {
+  return static_cast<double>(workspace_->kept.expected_bytes() +
+                             workspace_->scratch.expected_bytes());
 }
 
 template <class Scalar>
 double Multigrid<Scalar>::bytes() const {
-  return workspace_->kept.bytes() + workspace_->scratch.bytes() +
-         static_cast<double>(correction_.size()) * sizeof(double);
+  return workspace_->kept.bytes() + workspace_->scratch.bytes();
 }
 
 template <class Scalar>
@@ -161,12 +180,18 @@ Status Multigrid<Scalar>::run(const ExecutionSpace& space, const Goal& goal, dou
                               Field<Scalar>& x) {
   return std::visit(
       [&](auto& levels) {
-        take_residual(space, residual_, levels);
+        const auto& finest = levels.finest();
+        finest.with_lattice([&](const auto& lattice) {
+          take_residual(space, lattice, goal.residual_scale, residual_.data(), finest.g);
+        });
         const double unit = std::abs(scale_) * levels.template blindness<Scalar>();
-        const auto outcome = levels.cg.run(space, goal, unit, correction_.data());
+        const auto outcome = levels.cg->run(space, goal, unit, correction_);
         if (outcome.status == Status::breakdown || outcome.iterations == 0) return outcome.status;
-        const double change =
-            add_correction(space, levels.node_of, weight * scale_, correction_.data(), x);
+        const double change = finest.with_lattice([&](const auto& lattice) {
+          return add_correction(space, lattice, weight * scale_,
+                                outcome.correction.stored ? correction_ : nullptr,
+                                outcome.correction.length, finest.p, x.data());
+        });
         largest_step_ = std::max(outcome.first_step, unit * x.grid().ranks().max(change));
         return outcome.status;
       },
@@ -180,10 +205,13 @@ void Multigrid<Scalar>::apply(const ExecutionSpace& space, const Field<Scalar>& 
   require_same(residual_.grid(), y.grid(), "y");
   std::visit(
       [&](auto& levels) {
-        take_residual(space, x, levels);
-        levels.cg.cycle().run(space, CycleKind::v);
-        y.set_zero(space);
-        add_correction(space, levels.node_of, scale_, levels.finest().u, y);
+        const auto& finest = levels.finest();
+        finest.with_lattice([&](const auto& lattice) {
+          take_residual(space, lattice, 1, x.data(), finest.g);
+          levels.cg->cycle().run(space, CycleKind::v);
+          y.set_zero(space);
+          add_correction(space, lattice, scale_, nullptr, 1, finest.u, y.data());
+        });
       },
       levels_->form);
 }
@@ -194,13 +222,14 @@ IterationCost Multigrid<Scalar>::cost() const {
   const auto cells = static_cast<double>(residual_.grid().whole().cells());
   return std::visit(
       [&](auto& levels) {
-        // Five products, three on a coarse level, and the transfers: a lattice has 5 words of its
-        // own a node, and a graph 14.
-        const double share = levels.finest().unknowns / cells;
-        const double coarse = levels.cg.cycle().work() - 1;
-        const double finest_words = levels.node_of.compact_numbers == nullptr ? 54 : 99;
+        // Five products and the transfers, or three on a coarse level with six links a node.
+        const bool compact = levels.finest().matrix.index() == 1;
+        const double share = compact ? levels.finest().unknowns / cells : 1;
+        const double coarse = levels.cg->cycle().work() - 1;
+        const double weight = levels_->in_f32() ? sizeof(Bfloat) : sizeof(double);
+        const double finest = 27 * word + (compact ? 41 : 29) * weight + (compact ? 96 : 16);
         return IterationCost{share * (125 + 80 * coarse),
-                             share * (word * (finest_words + 70 * coarse) + 16)};
+                             share * (finest + coarse * (20 * word + 24 * weight + 80))};
       },
       levels_->form);
 }

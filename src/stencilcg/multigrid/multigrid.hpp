@@ -27,13 +27,18 @@ class Multigrid final : public Iteration<Scalar>, public LinearOperator<Scalar> 
   Multigrid& operator=(const Multigrid&) = delete;
   ~Multigrid() override;
 
-  /// What it takes depends on how the medium coarsens.
-  static double typical_bytes(const Extents& extents);
+  /// With this share of the cells free. What it takes depends on how the medium coarsens.
+  static double typical_bytes(const Extents& extents, double free_share = 1);
+  /// That figure for its first operator, and what it has taken.
+  [[nodiscard]] double expected_bytes() const;
   [[nodiscard]] double bytes() const;
 
-  bool refresh(const ExecutionSpace& space, const StencilOperator<Scalar>& a) override;
+  /// Keeps the coarse levels while the coefficients stay near those that they were made for. If it
+  /// throws, nothing but another update may follow.
+  void update(const ExecutionSpace& space, const StencilOperator<Scalar>& a);
 
   Field<Scalar>& residual() override { return residual_; }
+  [[nodiscard]] bool scales_residual() const override { return true; }
   [[nodiscard]] int max_exponent() const override;
   [[nodiscard]] double reach() const override;
   Status run(const ExecutionSpace& space, const Goal& goal, double weight,
@@ -50,7 +55,7 @@ class Multigrid final : public Iteration<Scalar>, public LinearOperator<Scalar> 
   double scale_ = 1;
   std::unique_ptr<Workspace> workspace_;
   std::unique_ptr<Levels> levels_;
-  Kokkos::View<double*, MemorySpace> correction_;
+  double* correction_ = nullptr;
   Field<Scalar> residual_;  ///< in the place of the correction, which begins once that is read
   double largest_step_ = 0;
 };

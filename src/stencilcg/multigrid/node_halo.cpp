@@ -36,8 +36,8 @@ NodeHalo::NodeHalo(const ExecutionSpace& space, std::shared_ptr<HaloBuffers> buf
   std::stable_partition(neighbours_.begin(), neighbours_.end(),
                         [&](const Neighbour& other) { return other.rank != ranks().rank(); });
   if (ranks().alone() && neighbours_.empty()) return;
-  sent_ = upload(space, &Neighbour::sent, arena);
-  ghosts_ = upload(space, &Neighbour::ghosts, arena);
+  sent_ = join_lists(space, &Neighbour::sent, arena);
+  ghosts_ = join_lists(space, &Neighbour::ghosts, arena);
   std::erase_if(neighbours_, [&](const Neighbour& other) { return other.rank == ranks().rank(); });
   if (ranks().alone()) return;
   const bool on_backend = ranks().transport().reaches_gpu_memory();
@@ -45,15 +45,15 @@ NodeHalo::NodeHalo(const ExecutionSpace& space, std::shared_ptr<HaloBuffers> buf
   buffers_->in.reserve(ghosts_.remote * Index{sizeof(double)}, on_backend);
 }
 
-NodeHalo::List NodeHalo::upload(const ExecutionSpace& space, std::vector<int> Neighbour::*which,
-                                Arena& arena) const {
+NodeHalo::List NodeHalo::join_lists(const ExecutionSpace& space, std::vector<int> Neighbour::*which,
+                                    Arena& arena) const {
   std::vector<int> nodes;
   Index remote = 0;
   for (const Neighbour& other : neighbours_) {
     nodes.insert(nodes.end(), (other.*which).begin(), (other.*which).end());
     if (other.rank != ranks().rank()) remote = std::ssize(nodes);
   }
-  return {to_backend(space, nodes, arena.take<int>(std::ssize(nodes))), remote, std::ssize(nodes)};
+  return {upload(space, nodes, arena.take<int>(std::ssize(nodes))), remote, std::ssize(nodes)};
 }
 
 template <class Value>
@@ -83,12 +83,12 @@ void NodeHalo::exchange(const ExecutionSpace& space, Value* values) const {
   ranks().traffic().halo_seconds += timer.seconds();
 }
 
-std::vector<int> NodeHalo::download(const ExecutionSpace& space, const List& list,
-                                    const int* values) {
+std::vector<int> NodeHalo::values_at(const ExecutionSpace& space, const List& list,
+                                     const int* values) {
   const auto packed =
       allocate<Kokkos::View<int*, MemorySpace>>("stencilcg::multigrid", list.remote);
   copy_nodes(space, list.remote, values, list.nodes, packed.data(), nullptr);
-  return to_host(space, packed.data(), list.remote);
+  return download(space, packed.data(), list.remote);
 }
 
 // Both ends of a message know the parents of its nodes, so both can list those in the same order.
@@ -96,8 +96,8 @@ NodeHalo NodeHalo::coarsened(const ExecutionSpace& space, int* parents, int firs
                              Arena& arena) const {
   exchange(space, parents);
   if (ranks().alone()) return {};
-  const std::vector<int> of_sent = download(space, sent_, parents);
-  std::vector<int> of_ghosts = download(space, ghosts_, parents);
+  const std::vector<int> of_sent = values_at(space, sent_, parents);
+  std::vector<int> of_ghosts = values_at(space, ghosts_, parents);
   std::span<const int> sent(of_sent);
   std::span<int> ghosts(of_ghosts);
   std::vector<Neighbour> coarse;
@@ -116,10 +116,15 @@ NodeHalo NodeHalo::coarsened(const ExecutionSpace& space, int* parents, int firs
   }
   const auto renumbered =
       allocate<Kokkos::View<int*, MemorySpace>>("stencilcg::multigrid", ghosts_.remote);
-  copy_nodes(space, ghosts_.remote, to_backend(space, of_ghosts, renumbered.data()), nullptr,
-             parents, ghosts_.nodes);
+  copy_nodes(space, ghosts_.remote, upload(space, of_ghosts, renumbered.data()), nullptr, parents,
+             ghosts_.nodes);
   fence(space, "stencilcg::multigrid::coarse_halo");
   return {space, buffers_, std::move(coarse), arena};
+}
+
+// NOLINTNEXTLINE(readability-make-member-function-const): it changes a list
+void NodeHalo::renumber(const ExecutionSpace& space, const int* numbers) {
+  copy_nodes(space, sent_.count, numbers, sent_.nodes, sent_.nodes, nullptr);
 }
 
 void NodeHalo::orphan_ghosts(const ExecutionSpace& space, int* parents) const {

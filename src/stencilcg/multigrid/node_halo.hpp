@@ -36,6 +36,9 @@ class NodeHalo {
   [[nodiscard]] NodeHalo coarsened(const ExecutionSpace& space, int* parents, int first_ghost,
                                    Arena& arena) const;
 
+  /// Gives this rank's nodes new `numbers`.
+  void renumber(const ExecutionSpace& space, const int* numbers);
+
   /// Takes those parents from the ghosts again.
   void orphan_ghosts(const ExecutionSpace& space, int* parents) const;
 
@@ -45,14 +48,15 @@ class NodeHalo {
  private:
   /// In the back end's memory: the nodes of other ranks, and then this rank's own.
   struct List {
-    const int* nodes = nullptr;
+    int* nodes = nullptr;
     Index remote = 0;
     Index count = 0;
   };
 
-  List upload(const ExecutionSpace& space, std::vector<int> Neighbour::*which, Arena& arena) const;
-  static std::vector<int> download(const ExecutionSpace& space, const List& list,
-                                   const int* values);
+  List join_lists(const ExecutionSpace& space, std::vector<int> Neighbour::*which,
+                  Arena& arena) const;
+  static std::vector<int> values_at(const ExecutionSpace& space, const List& list,
+                                    const int* values);
 
   std::shared_ptr<HaloBuffers> buffers_ = std::make_shared<HaloBuffers>();
   std::vector<Neighbour> neighbours_;

@@ -6,36 +6,27 @@
 #include <vector>
 
 #include "stencilcg/communicator.hpp"
+#include "stencilcg/kernels/loop_hints.hpp"
 #include "stencilcg/kernels/sums.hpp"
+#include "stencilcg/multigrid/node_pack.hpp"
 #include "stencilcg/patch.hpp"
+#include "stencilcg/runtime/tables.hpp"
 #include "stencilcg/runtime/tasks.hpp"
 #include "stencilcg/runtime/threads.hpp"
 
 namespace stencilcg::multigrid {
-
-template <class Real>
-inline constexpr int node_lanes = on_gpu ? 1 : max_lanes<Real>;
-
-template <class Real>
-using NodePack = Pack<Real, node_lanes<Real>>;
-
-template <class Real>
-STENCILCG_INLINE NodePack<Real> load(const Real* values) {
-  return load_unaligned<node_lanes<Real>>(values);
-}
-
-/// a / b, and zero where b is.
-template <class AnyPack>
-STENCILCG_INLINE AnyPack quotient(const AnyPack& a, const AnyPack& b) {
-  return keep_where(a / b, b);
-}
-
 namespace detail {
 
-inline auto gpu_policy(const ExecutionSpace& space, const Interval& nodes) {
-  return Kokkos::Experimental::require(
-      Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int>>(space, nodes.begin, nodes.end),
-      Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+/// Without the hint, a large kernel goes through constant memory, and the host waits for its turn.
+template <class Policy>
+auto light(const Policy& policy) {
+  return Kokkos::Experimental::require(policy,
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
+inline auto gpu_policy(const ExecutionSpace& space, const Interval& threads) {
+  return light(Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int>>(space, threads.begin,
+                                                                           threads.end));
 }
 
 /// The nodes in one run for each thread that is worth waking.
@@ -43,13 +34,20 @@ struct Runs {
   Interval nodes;
   Index count;
 
-  Runs(const ExecutionSpace& space, const Interval& all)
-      : nodes(all), count(std::clamp<Index>(all.size() / 1024, 1, thread_count(space))) {}
+  /// `work` is that of a node, in those of a simple kernel.
+  Runs(const ExecutionSpace& space, const Interval& all, Index work)
+      : nodes(all), count(std::clamp<Index>(all.size() * work / 1024, 1, thread_count(space))) {}
 
   /// Runs begin at whole packs.
   [[nodiscard]] int start(Index run) const {
     return static_cast<int>(
-        std::min(nodes.end, nodes.begin + round_up(nodes.size() * run / count, 64)));
+        std::min(nodes.end, nodes.begin + round_up(nodes.size() * run / count, node_alignment)));
+  }
+
+  /// Calls `function(begin, end)` for each.
+  template <class Function>
+  void visit(const ExecutionSpace& space, const char* label, const Function& function) const {
+    for_each_task(space, label, count, [&](Index run) { function(start(run), start(run + 1)); });
   }
 
   template <class Result, class Function>
@@ -70,30 +68,61 @@ struct Joining {
   KOKKOS_FUNCTION void operator()(int n, Result& partial) const { partial += function(n); }
 };
 
-template <int Count, class Kernel>
-struct Summing {
+/// Gives a GPU's thread its pack.
+template <class AnyPack, class Kernel>
+struct PackOfThread {
+  int begin;
   Kernel kernel;
-  KOKKOS_FUNCTION Totals<Count> operator()(int n) const {
+
+  template <class... Sums>
+  KOKKOS_FUNCTION void operator()(int thread, Sums&... sums) const {
+    const unsigned lane = static_cast<unsigned>(thread) % AnyPack::lane_stride;
+    const unsigned warp = static_cast<unsigned>(thread) / AnyPack::lane_stride;
+    kernel(AnyPack{begin + static_cast<int>(warp * AnyPack::span + lane)}, sums...);
+  }
+
+  static int count(const Interval& nodes) {
+    return static_cast<int>(nodes.size() / AnyPack::span * AnyPack::lane_stride);
+  }
+};
+
+/// All threads move through the nodes together, so that a stencil finds its neighbours in the
+/// cache. Kokkos would give each block a range of its own.
+template <class AnyPack, int Count, class Kernel>
+struct SumsOfThread {
+  PackOfThread<AnyPack, Kernel> kernel;
+  int packs, threads;
+
+  SumsOfThread(const ExecutionSpace& space, const Interval& nodes, const Kernel& given)
+      : kernel{static_cast<int>(nodes.begin), given},
+        packs(kernel.count(nodes)),
+        threads(std::min(packs, thread_count(space) / 2)) {}
+
+  [[nodiscard]] auto policy(const ExecutionSpace& space) const {
+    return gpu_policy(space, Interval{0, threads});
+  }
+
+  KOKKOS_FUNCTION void operator()(int thread, Totals<Count>& partial) const {
     Sums<Count, 1> sums;
-    kernel(n, sums);
-    return sums.totals();
+    for (int pack = thread; pack < packs; pack += threads) kernel(pack, sums);
+    partial += sums.totals();
   }
 };
 
 }  // namespace detail
 
-/// Calls `function(n)` for every `Step`-th node.
-template <int Step = 1, class Function>
+/// Calls `function(n)` for every node, in any order.
+template <class Function>
 void for_each_node(const ExecutionSpace& space, const char* label, const Interval& nodes,
-                   const Function& function) {
+                   const Function& function, Index work = 1) {
   if constexpr (on_gpu) {
     Kokkos::parallel_for(label, detail::gpu_policy(space, nodes), function);
   } else {
-    const detail::Runs runs(space, nodes);
-    for_each_task(space, label, runs.count, [&](Index run) {
+    detail::Runs(space, nodes, work).visit(space, label, [&](int begin, int end) STENCILCG_FLATTEN {
       // A copy, which the compiler knows that no store changes.
       const Function own = function;
-      for (int n = runs.start(run), end = runs.start(run + 1); n < end; n += Step) own(n);
+      STENCILCG_INDEPENDENT
+      for (int n = begin; n < end; ++n) own(n);
     });
   }
 }
@@ -108,49 +137,67 @@ Result reduce_nodes(const ExecutionSpace& space, const char* label, const Interv
                             detail::Joining<Result, Function>{function}, result);
     return result;
   } else {
-    return detail::Runs(space, nodes).reduce<Result>(space, label, [&](int begin, int end) {
-      const Function own = function;
-      Result result;
-      for (int n = begin; n < end; ++n) result += own(n);
-      return result;
-    });
+    return detail::Runs(space, nodes, 1)
+        .reduce<Result>(space, label, [&](int begin, int end) STENCILCG_FLATTEN {
+          const Function own = function;
+          Result result;
+          for (int n = begin; n < end; ++n) result += own(n);
+          return result;
+        });
   }
 }
 
-/// Calls `kernel(n, sums)` for each pack, and returns this rank's totals.
-template <class Real, int Count, class Kernel>
-Totals<Count> sum_packs(const ExecutionSpace& space, const char* label, const Interval& nodes,
-                        const Kernel& kernel) {
+/// Calls `kernel(pack)` for each pack.
+template <class AnyPack, class Kernel>
+void for_each_pack(const ExecutionSpace& space, const char* label, const Interval& nodes,
+                   const Kernel& kernel) {
   if constexpr (on_gpu) {
-    return reduce_nodes<Totals<Count>>(space, label, nodes, detail::Summing<Count, Kernel>{kernel});
+    using Threads = detail::PackOfThread<AnyPack, Kernel>;
+    for_each_node(space, label, Interval{0, Threads::count(nodes)},
+                  Threads{static_cast<int>(nodes.begin), kernel});
   } else {
-    return detail::Runs(space, nodes).reduce<Totals<Count>>(space, label, [&](int begin, int end) {
+    detail::Runs(space, nodes, 1).visit(space, label, [&](int begin, int end) {
       const Kernel own = kernel;
-      Sums<Count, node_lanes<Real>> sums;
-      for (int n = begin; n < end; n += node_lanes<Real>) own(n, sums);
-      return sums.totals();
+      for (int n = begin; n < end; n += AnyPack::span) own(AnyPack{n});
     });
   }
 }
 
-/// Leaves the totals of all ranks in the back end's memory, so that a lone GPU need not wait.
-template <class Real, int Count, class Kernel>
+/// Calls `kernel(pack, sums)` for each pack, and returns the totals of all ranks.
+template <class AnyPack, int Count, class Kernel>
+Totals<Count> sum_packs(const ExecutionSpace& space, const char* label, const Interval& nodes,
+                        const Kernel& kernel, const Communicator& ranks) {
+  Totals<Count> totals;
+  if constexpr (on_gpu) {
+    const detail::SumsOfThread<AnyPack, Count, Kernel> sums(space, nodes, kernel);
+    Kokkos::parallel_reduce(label, sums.policy(space), sums, totals);
+  } else {
+    const auto of_run = [&](int begin, int end) {
+      const Kernel own = kernel;
+      Sums<Count, AnyPack::span> sums;
+      for (int n = begin; n < end; n += AnyPack::span) own(AnyPack{n}, sums);
+      return sums.totals();
+    };
+    totals = detail::Runs(space, nodes, 1).reduce<Totals<Count>>(space, label, of_run);
+  }
+  ranks.reduce(Reduction::sum, totals.values);
+  return totals;
+}
+
+/// Leaves those totals in the back end's memory, so that a lone GPU need not wait.
+template <class AnyPack, int Count, class Kernel>
 void sum_packs(const ExecutionSpace& space, const char* label, const Interval& nodes,
                const Kernel& kernel, const Communicator& ranks, Totals<Count>* kept) {
-  const Kokkos::View<Totals<Count>, MemorySpace> result(kept);
   if constexpr (on_gpu) {
-    using Summing = detail::Summing<Count, Kernel>;
-    if (ranks.alone()) {
-      return Kokkos::parallel_reduce(label, detail::gpu_policy(space, nodes),
-                                     detail::Joining<Totals<Count>, Summing>{{kernel}}, result);
+    const Kokkos::View<Totals<Count>, MemorySpace> result(kept);
+    if (!ranks.alone()) {
+      return Kokkos::deep_copy(space, result,
+                               sum_packs<AnyPack, Count>(space, label, nodes, kernel, ranks));
     }
-  }
-  Totals<Count> totals = sum_packs<Real, Count>(space, label, nodes, kernel);
-  ranks.reduce(Reduction::sum, totals.values);
-  if constexpr (on_gpu) {
-    Kokkos::deep_copy(space, result, totals);
+    const detail::SumsOfThread<AnyPack, Count, Kernel> sums(space, nodes, kernel);
+    Kokkos::parallel_reduce(label, sums.policy(space), sums, result);
   } else {
-    *kept = totals;
+    *kept = sum_packs<AnyPack, Count>(space, label, nodes, kernel, ranks);
   }
 }
 
@@ -162,23 +209,6 @@ template <class Value>
 void fill(const ExecutionSpace& space, Value* values, Index count, Value value) {
   for_each_node(
       space, "stencilcg::multigrid::fill", {0, count}, KOKKOS_LAMBDA(int n) { values[n] = value; });
-}
-
-template <class Value>
-std::vector<Value> to_host(const ExecutionSpace& space, const Value* values, Index count) {
-  std::vector<Value> copy(count);
-  Kokkos::deep_copy(space, Kokkos::View<Value*, Kokkos::HostSpace>(copy.data(), count),
-                    Kokkos::View<const Value*, MemorySpace>(values, count));
-  fence(space, "stencilcg::multigrid::to_host");
-  return copy;
-}
-
-template <class Value>
-Value* to_backend(const ExecutionSpace& space, const std::vector<Value>& values, Value* to) {
-  Kokkos::deep_copy(space, Kokkos::View<Value*, MemorySpace>(to, values.size()),
-                    Kokkos::View<const Value*, Kokkos::HostSpace>(values.data(), values.size()));
-  fence(space, "stencilcg::multigrid::to_backend");
-  return to;
 }
 
 }  // namespace stencilcg::multigrid

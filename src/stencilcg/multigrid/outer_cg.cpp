@@ -7,69 +7,77 @@
 namespace stencilcg::multigrid {
 namespace {
 
-/// u.Ap
+/// u += beta p
 template <class Real>
-struct Conjugacy {
-  const Real *u, *diagonal, *image;
+void redirect(const ExecutionSpace& space, const Level<Real>& level, Real beta) {
+  Real* const u = level.u;
+  const Real* const p = level.p;
+  for_each_pack<WidePack<Real>>(
+      space, "stencilcg::multigrid::redirect", level.arrays().nodes,
+      KOKKOS_LAMBDA(WidePack<Real> at) { at.store(u, at.load(u) + beta * at.load(p)); });
+}
+
+/// Adds up the StepSums with p in the place of u, and stores D^-1 A p.
+template <LevelMatrix Matrix, class Real = typename Matrix::Real>
+struct MeasureDirection {
+  Matrix matrix;
+  const Real *g, *p;
+  Real* image;
 
   template <class Sums>
-  STENCILCG_INLINE void operator()(int n, Sums& sums) const {
-    sums.add(0, load(u + n) * (load(diagonal + n) * load(image + n)));
+  STENCILCG_INLINE void operator()(WidePack<Real> at, Sums& sums) const {
+    const auto diagonal = at.load(matrix.diagonal);
+    const auto a_p = keep_where(matrix.template product<true>(at, p), diagonal);
+    sums.add(u_a_u, at.load(p) * a_p);
+    sums.add(u_r, at.load(p) * (diagonal * at.load(g)));
+    at.store(image, quotient(a_p, diagonal));
   }
 };
 
-/// p = u + beta p. With beta at zero, what an earlier solve left in p does not count.
-template <class Real>
-void redirect(const ExecutionSpace& space, const Level<Real>& level, Real beta) {
-  const Real* const u = level.u;
-  Real* const p = level.p;
-  for_each_node<node_lanes<Real>>(
-      space, "stencilcg::multigrid::redirect", level.arrays().nodes, KOKKOS_LAMBDA(int n) {
-        store_pack(p + n, beta == 0 ? load(u + n) : load(u + n) + beta * load(p + n));
-      });
-}
-
-/// Takes a step along p, and sums the squares of the new residual.
-template <class Real>
+/// Takes a step along p, and sums the squares of the new residual. If it `Adds`, that step and the
+/// one before go into e.
+template <class Real, bool Adds>
 struct TakeStep {
   Real alpha;
-  bool first;
-  const Real *diagonal, *p, *image;
+  const Weight<Real>* diagonal;
+  const Real* image;
   Real* g;
+  typename OuterCg<Real>::Correction earlier;
+  const Real *last_p, *p;
   double* e;
 
   template <class Sums>
-  STENCILCG_INLINE void operator()(int n, Sums& sums) const {
-    const auto scaled = load(g + n) - alpha * load(image + n);
-    store_pack(g + n, scaled);
-    const auto r = load(diagonal + n) * scaled;
+  STENCILCG_INLINE void operator()(WidePack<Real> at, Sums& sums) const {
+    const auto scaled = at.load(g) - alpha * at.load(image);
+    const auto r = at.load(diagonal) * scaled;
     sums.add(0, r * r);
-    for (int part = n; part < n + node_lanes<Real>; part += node_lanes<double>) {
-      const auto step = static_cast<double>(alpha) *
-                        convert<double>(load_unaligned<node_lanes<double>>(p + part));
-      store_pack(e + part, first ? step : load(e + part) + step);
+    if constexpr (Adds) {
+      using Part = WidePack<double>;
+      constexpr int parts = WidePack<Real>::span / Part::span;
+      Pack<double, max_lanes<double>> totals[parts];
+      for (int n = 0; n < parts; ++n) {
+        const Part part{at.first + n * Part::span};
+        totals[n] = earlier.length * convert<double>(part.load(last_p)) +
+                    static_cast<double>(alpha) * convert<double>(part.load(p));
+        if (earlier.stored) totals[n] = totals[n] + part.load(e);
+      }
+      for (int n = 0; n < parts; ++n) Part{at.first + n * Part::span}.store(e, totals[n]);
     }
+    at.store(g, scaled);
   }
 };
 
+/// In the cycle's last result, which the new p and the last give again.
 template <class Real>
-double largest_in_u(const ExecutionSpace& space, const Level<Real>& level) {
-  const Real* const diagonal = level.arrays().diagonal;
-  const Real* const u = level.u;
+double largest_in_cycle(const ExecutionSpace& space, const Level<Real>& level, Real beta) {
+  const Weight<Real>* const diagonal = level.arrays().diagonal;
+  const Blend<Real> u{1, level.p, -beta, beta == 0 ? level.p : level.u};
   const auto own = reduce_nodes<Largest<Real>>(
       space, "stencilcg::multigrid::largest_step", level.arrays().nodes, KOKKOS_LAMBDA(int n) {
-        const Real value = u[n];
+        const Real value = u(n);
         return Largest<Real>::of(diagonal[n] > 0 ? value : 0);
       });
   return level.halo.ranks().max(own.magnitude());
-}
-
-template <class Real, int Count, class Kernel>
-Totals<Count> sum_over_level(const ExecutionSpace& space, const char* label,
-                             const Level<Real>& level, const Kernel& kernel) {
-  auto totals = sum_packs<Real, Count>(space, label, level.arrays().nodes, kernel);
-  level.halo.ranks().reduce(Reduction::sum, totals.values);
-  return totals;
 }
 
 }  // namespace
@@ -78,30 +86,36 @@ template <class Real>
 OuterCg<Real>::OuterCg(const ExecutionSpace& space, Hierarchy<Real>& hierarchy,
                        Workspace& workspace)
     : level_(hierarchy.levels().front()),
-      cycle_(space, hierarchy, Cycle<Real>::dense_nodes_for(level_.unknowns), workspace.kept),
-      image_(workspace.scratch.take<Real>(level_.arrays().size)) {
-  set_zero(space, image_, level_.arrays().size);
-}
+      cycle_(space, hierarchy, SmallLevels::under(level_.unknowns), workspace.kept),
+      image_(zero_vector<Real>(space, level_.arrays().size, workspace.scratch)) {}
 
 // The product is that of the rounded p. With a recurrence for it, the rounding of p in f32 would
 // stay in the true residual, magnified by the condition number.
 template <class Real>
-StepSums OuterCg<Real>::next_direction(const ExecutionSpace& space) {
-  double beta = 0;
-  if (curvature_ > 0) {
-    const Conjugacy<Real> kernel{level_.u, level_.arrays().diagonal, image_};
-    beta = -sum_over_level<Real, 1>(space, "stencilcg::multigrid::conjugacy", level_, kernel)[0] /
-           curvature_;
-  }
-  redirect(space, level_, static_cast<Real>(beta));
+StepSums OuterCg<Real>::next_direction(const ExecutionSpace& space, Real beta) {
+  if (beta != 0) redirect(space, level_, beta);
+  std::swap(level_.u, level_.p);
   level_.halo.exchange(space, level_.p);
-  return std::visit(
-      [&]<class Matrix>(const Matrix& matrix) {
-        return sum_over_level<Real, 3>(
-            space, "stencilcg::multigrid::measure", level_,
-            MeasureStep<Matrix>{matrix, level_.g, level_.p, nullptr, image_});
-      },
-      level_.matrix);
+  return level_.with_lattice([&]<class Matrix>(const Matrix& matrix) {
+    return sum_packs<WidePack<Real>, 3>(
+        space, "stencilcg::multigrid::direction", matrix.nodes,
+        MeasureDirection<Matrix>{matrix, level_.g, level_.p, image_}, level_.halo.ranks());
+  });
+}
+
+template <class Real>
+double OuterCg<Real>::take_step(const ExecutionSpace& space, Real alpha, Correction& correction,
+                                double* e) {
+  const auto launch = [&](auto adds) {
+    const TakeStep<Real, decltype(adds)::value> kernel{
+        alpha, level_.arrays().diagonal, image_, level_.g, correction, level_.u, level_.p, e};
+    return sum_packs<WidePack<Real>, 1>(space, "stencilcg::multigrid::step", level_.arrays().nodes,
+                                        kernel, level_.halo.ranks())[0];
+  };
+  const bool adds = correction.length != 0;
+  const double squares = adds ? launch(std::true_type{}) : launch(std::false_type{});
+  correction = adds ? Correction{true, 0} : Correction{correction.stored, alpha};
+  return std::sqrt(squares);
 }
 
 template <class Real>
@@ -111,26 +125,29 @@ typename OuterCg<Real>::Outcome OuterCg<Real>::run(const ExecutionSpace& space, 
   Outcome outcome{Status::max_iterations, 0, 0};
   const auto end = [&](Status status) { return outcome.status = status, outcome; };
   while (outcome.iterations < goal.max_iterations) {
-    goal.timed(space, "precondition", [&] { cycle_.run(space, CycleKind::k); });
+    double u_a_p = 0;
+    goal.timed(space, "precondition",
+               [&] { u_a_p = cycle_.run(space, CycleKind::k, curvature_ > 0 ? image_ : nullptr); });
+    const auto beta = static_cast<Real>(curvature_ > 0 ? -u_a_p / curvature_ : 0);
     StepSums sums;
-    goal.timed(space, "product", [&] { sums = next_direction(space); });
+    goal.timed(space, "product", [&] { sums = next_direction(space, beta); });
     if (!std::isfinite(sums[u_a_u] + sums[u_r])) return end(Status::breakdown);
     curvature_ = sums[u_a_u];
-    if (curvature_ < 0) return end(Status::indefinite);
+    if (curvature_ < 0) {
+      // The correction so far lies along the last p.
+      std::swap(level_.u, level_.p);
+      return end(Status::indefinite);
+    }
 
     const auto alpha = static_cast<Real>(Step::from(sums, 0).alpha);
     const bool first = outcome.iterations++ == 0;
-    double r_r = 0;
-    goal.timed(space, "update", [&] {
-      r_r = sum_over_level<Real, 1>(
-          space, "stencilcg::multigrid::step", level_,
-          TakeStep<Real>{alpha, first, level_.arrays().diagonal, level_.p, image_, level_.g, e})[0];
-    });
-    const bool go_on = goal.record(std::sqrt(r_r));
-    const bool small_residual = std::sqrt(r_r) <= goal.residual_norm;
+    double residual = 0;
+    goal.timed(space, "update", [&] { residual = take_step(space, alpha, outcome.correction, e); });
+    const bool go_on = goal.record(residual);
+    const bool small_residual = residual <= goal.residual_norm;
     double size = 0;
     if (goal.largest_step && (first || small_residual)) {
-      size = unit * largest_in_u(space, level_);
+      size = unit * largest_in_cycle(space, level_, beta);
       if (first) outcome.first_step = size;
     }
     const bool small_step =

@@ -12,23 +12,32 @@ class OuterCg {
   /// The share of its start to which a run can trust its own residual.
   static constexpr double reach = std::is_same_v<Real, float> ? 1e-5 : 1e-13;
 
+  /// The correction is e + length p, where e counts only if it is `stored`. Every second step adds
+  /// two to e, which halves the traffic of that.
+  struct Correction {
+    bool stored = false;
+    double length = 0;
+  };
+
   struct Outcome {
     Status status;
     Index iterations;
     double first_step;  ///< the largest magnitude in the first cycle's result, if the goal asks
+    Correction correction{};
   };
 
   OuterCg(const ExecutionSpace& space, Hierarchy<Real>& hierarchy, Workspace& workspace);
 
-  /// Solves for the finest level's g, and sets `e` unless it takes no step. The goal's largest step
-  /// is that of e times `unit`.
+  /// Solves for the finest level's g. The goal's largest step is that of e times `unit`.
   Outcome run(const ExecutionSpace& space, const Goal& goal, double unit, double* e);
 
   [[nodiscard]] Cycle<Real>& cycle() { return cycle_; }
 
  private:
-  /// Makes p from the cycle's result, and returns the sums with p in the place of u.
-  StepSums next_direction(const ExecutionSpace& space);
+  /// Makes p from the cycle's result, and leaves the last p in the level's u.
+  StepSums next_direction(const ExecutionSpace& space, Real beta);
+  /// Returns the norm of the new residual.
+  double take_step(const ExecutionSpace& space, Real alpha, Correction& correction, double* e);
 
   Level<Real>& level_;
   Cycle<Real> cycle_;

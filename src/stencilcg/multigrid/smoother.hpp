@@ -15,23 +15,35 @@ inline constexpr double single_weight = 0.75;
 
 /// to = u + weight (g - D^-1 A u), where u is `factor` times `from`.
 template <LevelMatrix Matrix, class Real = typename Matrix::Real>
-void relax(const ExecutionSpace& space, const Matrix& matrix, const Real* g, Real factor,
-           const Real* from, Real weight, Real* to) {
-  for_each_node<node_lanes<Real>>(
-      space, "stencilcg::multigrid::relax", matrix.nodes, KOKKOS_LAMBDA(int n) {
-        const auto image = quotient(matrix.product(n, from), load(matrix.diagonal + n));
-        store_pack(to + n, factor * load(from + n) + weight * (load(g + n) - factor * image));
-      });
-}
+struct Relaxation {
+  using Nodes = typename Matrix::Nodes;
+
+  Matrix matrix;
+  const Real* g;
+  Real factor;
+  const Real* from;
+  Real weight;
+  Real* to;
+
+  [[nodiscard]] STENCILCG_INLINE auto relaxed(Nodes at) const {
+    const auto image = quotient(matrix.product(at, from), at.load(matrix.diagonal));
+    return factor * at.load(from) + weight * (at.load(g) - factor * image);
+  }
+  STENCILCG_INLINE void operator()(Nodes at) const { at.store(to, relaxed(at)); }
+
+  void run(const ExecutionSpace& space) const {
+    for_each_pack<Nodes>(space, "stencilcg::multigrid::relax", matrix.nodes, *this);
+  }
+};
 
 /// r = D g - A u, where u is `factor` times `from`.
 template <LevelMatrix Matrix, class Real = typename Matrix::Real>
 void find_residual(const ExecutionSpace& space, const Matrix& matrix, const Real* g, Real factor,
                    const Real* from, Real* r) {
-  for_each_node<node_lanes<Real>>(
-      space, "stencilcg::multigrid::residual", matrix.nodes, KOKKOS_LAMBDA(int n) {
-        store_pack(r + n,
-                   load(matrix.diagonal + n) * load(g + n) - factor * matrix.product(n, from));
+  using Nodes = typename Matrix::Nodes;
+  for_each_pack<Nodes>(
+      space, "stencilcg::multigrid::residual", matrix.nodes, KOKKOS_LAMBDA(Nodes at) {
+        at.store(r, at.load(matrix.diagonal) * at.load(g) - factor * matrix.product(at, from));
       });
 }
 

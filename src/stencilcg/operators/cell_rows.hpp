@@ -44,6 +44,15 @@ class IsFixed {
     return cell.k >= 0 && cell.k < layout_.extents.zdim && mask_.holds(layout_.offset(cell));
   }
 
+  /// Sets the values of the fixed cells in a piece of a column, which are indexed by k.
+  template <class Value>
+  STENCILCG_INLINE void overwrite(Index i, Index j, Interval k, Value* column, Value value) const {
+    if (!anywhere()) return;
+    const Index bottom = layout_.offset(i, j, 0);
+    const FixedMask mask = mask_;
+    for (Index n = k.begin; n < k.end; ++n) column[n] = mask.holds(bottom + n) ? value : column[n];
+  }
+
  private:
   FixedMask mask_;
   Layout layout_;
@@ -97,6 +106,23 @@ class CellRows {
     Links<double> c{link(0), link(1), link(2), link(3), link(4), link(5), 0};
     c.centre = row_sum(given.centre, -sum_of(c), row_sum_rounding<Scalar>);
     return c;
+  }
+
+  /// Calls `function(cell, links)` for a piece of a column, in loops that a CPU can do in packs.
+  template <class Function>
+  STENCILCG_INLINE void for_each(Index i, Index j, Interval k, const Function& function) const {
+    const auto from = [&](auto table) {
+      table.periodic_k = false;
+      STENCILCG_INDEPENDENT
+      for (Index n = k.begin; n < k.end; ++n) function(Cell{i, j, n}, table.links({i, j, n}));
+    };
+    if (!on_gpu && form_ == Form::layered) return from(layered_);
+    if (!on_gpu && form_ == Form::by_cell && !periodic_k_) return from(cells_);
+    for (Index n = k.begin; n < k.end; ++n) function(Cell{i, j, n}, links({i, j, n}));
+  }
+
+  STENCILCG_INLINE void prefetch_ahead(Index offset) const {
+    if (form_ == Form::by_cell) cells_.prefetch_ahead(offset);
   }
 
  private:

@@ -36,9 +36,14 @@ struct CellTable {
 
   [[nodiscard]] STENCILCG_INLINE Links<double> links(const Cell& cell) const {
     const Index n = layout.offset(cell);
-    const Index below = cell.k > 0 ? n - 1 : n + layout.extents.zdim - 1;
+    // Otherwise the place below a column holds no link.
+    const Index below = periodic_k && cell.k == 0 ? n + layout.extents.zdim - 1 : n - 1;
     return {arrays.west[n],       arrays.east[n], arrays.south[n], arrays.north[n],
             arrays.bottom[below], arrays.top[n],  arrays.centre[n]};
+  }
+
+  STENCILCG_INLINE void prefetch_ahead(Index offset) const {
+    if constexpr (!on_gpu) prefetch_cells(offset + 2 * layout.column_stride);
   }
 
   template <class Place>

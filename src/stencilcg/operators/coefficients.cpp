@@ -1,20 +1,28 @@
 #include "stencilcg/operators/coefficients.hpp"
 
 #include "stencilcg/grid/extremes.hpp"
-#include "stencilcg/operators/cell_rows.hpp"
+#include "stencilcg/operators/free_links.hpp"
 
 namespace stencilcg {
 namespace {
 
 template <class Scalar>
 CentreRange centres_of_free_cells(const ExecutionSpace& space, const StencilOperator<Scalar>& a) {
-  const CellRows<Scalar> rows(a);
-  const IsFixed fixed(a);
-  const Range range = range_over_cells(
-      space, "stencilcg::centres", a.grid(), KOKKOS_LAMBDA(const Cell& cell) {
-        const Stencil<double> c = rows.stencil(cell);
-        return fixed(cell) || is_empty(c) ? Range{} : Range{c.centre, c.centre};
-      });
+  const FreeLinks<Scalar> links(a);
+  const auto of_segment = KOKKOS_LAMBDA(Index i, Index j, Interval k) {
+    OrderedRange range;
+    links.for_each(i, j, k, [&](const Cell& /*cell*/, const Links<double>& c) {
+      const double centre = c.centre + (c.west + c.east + c.south + c.north + c.bottom + c.top);
+      range.add(centre, std::fabs(c.centre) + std::fabs(c.west) + std::fabs(c.east) +
+                                std::fabs(c.south) + std::fabs(c.north) + std::fabs(c.bottom) +
+                                std::fabs(c.top) !=
+                            0);
+    });
+    return range.values();
+  };
+  const Range range = over_ranks(
+      a.grid().ranks(),
+      reduce_segments<Range>(space, "stencilcg::centres", Box::whole(a.extents()), of_segment));
   return CentreRange::of(range.min, range.max);
 }
 

@@ -21,12 +21,13 @@ struct ResidualWithNorms : StencilKernel<Table, double, 4> {
   template <class Site, class Column, class Sums>
   STENCILCG_INLINE void operator()(const Site& site, const Column& column, Sums& sums) const {
     const std::uint32_t word = this->fixed_word(site);
-    const auto rhs = site.load(b);
+    const typename Site::Values zeros{};
+    if (this->skips(site, word)) return site.store(r, zeros);
+    const auto rhs = this->only_free(site, site.load(b), word);
     const auto guess = this->table.around(site, x);
     const auto residual = this->residual(site, this->table.row(site, column), rhs, guess, word);
     const bool spared = spare && guess.centre[0] == 0;
     if (!spared) site.store(r, residual);
-    const typename Site::Values zeros{};
     sums.add(b_b, rhs * rhs);
     sums.add(r_r, residual * residual);
     sums.add(not_zero, keep_where(1.0 + zeros, guess.centre));

@@ -7,10 +7,10 @@
 namespace stencilcg {
 
 struct FirstNorms {
-  std::optional<double> rhs;  ///< in all cells
+  std::optional<double> rhs;  ///< in the free cells
   double residual;
-  bool x_is_zero;
-  bool stored;  ///< whether r is whole
+  bool x_is_zero;  ///< unless cells are fixed
+  bool stored;     ///< whether r is whole
 };
 
 /// Sets r = b - A x and finds |b| and |r|, all in one pass. A norm is missing if its sum of squares

@@ -19,12 +19,19 @@ Index pack_bits(const ExecutionSpace& space, const Field<Scalar>& marks, const L
   Kokkos::parallel_reduce(
       "stencilcg::fixed::pack", RangePolicy(space, 0, divide_up(size, word_bits)),
       KOKKOS_LAMBDA(Index n, Index & partial) {
-        Index column = n * word_bits / layout.column_stride;
-        Index k = n * word_bits % layout.column_stride;
+        const Index first = n * word_bits;
+        const Index end = first + word_bits < size ? first + word_bits : size;
         std::uint32_t word = 0;
-        for (int bit = 0; bit < word_bits && n * word_bits + bit < size; ++bit) {
-          if (k < layout.extents.zdim && values[column * stride + k] != 0) word |= 1U << bit;
-          if (++k == layout.column_stride) k = 0, ++column;
+        for (Index column = first / layout.column_stride; column * layout.column_stride < end;
+             ++column) {
+          // In bits of this word.
+          const Index bottom = column * layout.column_stride - first;
+          const Index top = bottom + layout.extents.zdim;
+          const Scalar* const from = values + column * stride - bottom;
+          const auto last = static_cast<int>(top < word_bits ? top : word_bits);
+          for (int bit = bottom > 0 ? static_cast<int>(bottom) : 0; bit < last; ++bit) {
+            word |= static_cast<std::uint32_t>(from[bit] != 0) << bit;
+          }
         }
         words[n] = word;
         partial += word != 0 ? 1 : 0;

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "stencilcg/field.hpp"
+#include "stencilcg/kernels/bits.hpp"
 
 namespace stencilcg {
 
@@ -24,6 +25,24 @@ struct FixedMask {
     return bits(word(offset), offset);
   }
   [[nodiscard]] STENCILCG_INLINE bool holds(Index offset) const { return (bits(offset) & 1U) != 0; }
+
+  /// Calls `function(n)` for each n in `range` that is not fixed at `offset + n`.
+  template <class Function>
+  STENCILCG_INLINE void for_each_free(Index offset, Interval range,
+                                      const Function& function) const {
+    if (on_gpu || words == nullptr) {
+      for (Index n = range.begin; n < range.end; ++n) {
+        if (!on_gpu || !holds(offset + n)) function(n);
+      }
+    } else {
+      for (Index n = range.begin, count = 0; n < range.end; n += count) {
+        count = word_bits - (offset + n) % word_bits;
+        count = count < range.end - n ? count : range.end - n;
+        for_each_bit(~bits(offset + n) & ~0U >> (word_bits - count),
+                     [&](int bit) { function(n + bit); });
+      }
+    }
+  }
 };
 
 /// The cells that keep their first value. Their rows and columns are not part of the system.
@@ -40,6 +59,15 @@ class FixedCells {
 
   /// On any rank.
   [[nodiscard]] bool any() const { return words_.size() > 0; }
+
+  /// Whether a link may join a fixed cell to a free one.
+  [[nodiscard]] bool linked() const { return any() && linked_; }
+  /// The same cells, for an operator whose rows and columns hold only zeros there.
+  [[nodiscard]] FixedCells without_links() const {
+    FixedCells copy = *this;
+    copy.linked_ = false;
+    return copy;
+  }
 
   /// It covers the ghosts that an exchange fills.
   [[nodiscard]] FixedMask mask() const { return {words_.data()}; }
@@ -67,6 +95,7 @@ class FixedCells {
 
   Layout layout_;
   Kokkos::View<std::uint32_t*, MemorySpace> words_;
+  bool linked_ = true;
 };
 
 }  // namespace stencilcg

@@ -1,7 +1,7 @@
 #pragma once
 
-// An operator of the form A_plane (x) M + W (x) T: a body that is the same all along k, cut into
-// layers of any thickness.
+// An operator of the form A_plane (x) M + W (x) T: a body whose layers have any thickness, and
+// differ in nothing but a factor of their conductivities.
 
 #include "stencilcg/operators/link_row.hpp"
 
@@ -18,8 +18,8 @@ struct alignas(16) LayeredColumn {
 /// What the layers contribute, each as an array along k that is zero in a column's padding.
 template <class Array>
 struct LayerProfile {
-  Array thickness;
-  Array down, up;           ///< one over the distance to the neighbour; 0 if there is none
+  Array thickness;          ///< times the layer's factor
+  Array down, up;           ///< the link to the neighbour for a `vertical` of 1; 0 if there is none
   Array is_bottom, is_top;  ///< 1 or 0
 };
 
@@ -57,6 +57,7 @@ struct LayeredTable {
                            [&](const Scalar* array) { return array[cell.k]; });
   }
 
+  STENCILCG_INLINE static void prefetch_ahead(Index /*offset*/) {}
   void prefetch_column(Index number, Index ahead) const { prefetch_pack(columns + number + ahead); }
   static void prefetch_cells(Index /*offset*/) {}
 

@@ -50,6 +50,14 @@ struct StencilKernel {
     return Masked ? fixed.word(site.offset) : 0;
   }
 
+  /// Whether all cells of a site are fixed, and leaving it out pays. On a GPU, a branch would hold
+  /// back the loads that follow it.
+  template <class Site>
+  STENCILCG_INLINE static bool skips(const Site& site, std::uint32_t word) {
+    constexpr std::uint32_t all = (1U << lanes_of<typename Site::Values>)-1;
+    return !on_gpu && (FixedMask::bits(word, site.offset) & all) == all;
+  }
+
   /// `values` with zero in the fixed cells.
   template <class Site, class Values>
   STENCILCG_INLINE static Values only_free(const Site& site, const Values& values,

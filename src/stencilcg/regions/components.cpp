@@ -10,6 +10,10 @@
 namespace stencilcg::regions {
 namespace {
 
+constexpr int west = 0;
+constexpr int north = 3;
+constexpr int bottom = 4;
+
 /// The links between a rank's cells, by their Exits.
 struct LinkGraph {
   Numbering numbering;
@@ -28,20 +32,55 @@ struct LinkGraph {
     return !numbering.own().holds(other) ||
            (exits[numbering.node(other)] & exit_in(opposite(slot))) == 0;
   }
+
+  /// Whether a node and its neighbour in this slot are linked both ways.
+  [[nodiscard]] STENCILCG_INLINE bool mutual(Node node, int slot, Node other) const {
+    return (exits[node] >> slot & exits[other] >> opposite(slot) & 1U) != 0;
+  }
+
+  /// Whether `plant`, or the link beside this one in the layer below, joins its ends anyway.
+  [[nodiscard]] STENCILCG_INLINE bool joined_lower_down(const Cell& cell, int slot,
+                                                        Node other) const {
+    if (cell.k == 0) return false;
+    const Node node = numbering.node(cell);
+    if (slot == bottom) return (exits[node] & to_ground) == 0;
+    return (static_cast<int>(mutual(node, bottom, node - 1)) &
+            static_cast<int>(mutual(other, bottom, other - 1)) &
+            static_cast<int>(mutual(node - 1, slot, other - 1))) != 0;
+  }
 };
 
+/// A fixed cell counts as the ground.
 template <class Scalar>
-void plant(const ExecutionSpace& space, const StencilOperator<Scalar>& a, Exits* exits,
-           const List<Node>& parents) {
-  const ExitsOf<Scalar> exits_of(a, true);
+void find_exits(const ExecutionSpace& space, const StencilOperator<Scalar>& a, Exits* exits) {
+  const FreeLinks<Scalar> links(a);
+  const IsFixed fixed(a);
   const auto numbering = Numbering::of(a.grid());
+  for_each_segment(
+      space, "stencilcg::regions::exits", numbering.own(),
+      KOKKOS_LAMBDA(Index i, Index j, Interval k) {
+        Exits* const column = exits + numbering.node({i, j, 0});
+        const FreeLinks<Scalar> own = links;  // which the stores cannot alias
+        own.for_each(i, j, k, [&](const Cell& cell, const Links<double>& c) {
+          column[cell.k] = exits_of(c);
+        });
+        fixed.overwrite(i, j, k, column, to_ground);
+      });
+}
+
+/// Starts each cell in the set of the one below, if they are linked both ways.
+void plant(const ExecutionSpace& space, const LinkGraph& graph, const Table<Node>& parents) {
   Kokkos::deep_copy(space, Kokkos::subview(parents, ground_node), ground_node);
-  for_each_cell(
-      space, "stencilcg::regions::plant", numbering.own(), KOKKOS_LAMBDA(const Cell& cell) {
-        const Node node = numbering.node(cell);
-        const Exits own = exits_of(cell);
-        exits[node] = own;
-        parents(node) = (own & to_ground) != 0 ? ground_node : node;
+  for_each_segment(
+      space, "stencilcg::regions::plant", graph.numbering.own(),
+      KOKKOS_LAMBDA(Index i, Index j, Interval k) {
+        Node node = graph.numbering.node({i, j, k.begin});
+        Node below = node - 1;
+        for (Index n = k.begin; n < k.end; ++n, ++node) {
+          const Node linked = all_if<Node>(n > 0 && graph.mutual(node, bottom, node - 1));
+          below = parents(node) = (node ^ ((node ^ below) & linked)) &
+                                  all_if<Node>((graph.exits[node] & to_ground) == 0);
+        }
       });
 }
 
@@ -53,23 +92,28 @@ bool join_mutual(const ExecutionSpace& space, const Communicator& ranks, const L
       KOKKOS_LAMBDA(const Cell& cell) {
         const Node node = graph.numbering.node(cell);
         const Exits exits = graph.exits[node];
-        Findings bridged;
-        if (exits == to_ground) return bridged;
+        if (exits == to_ground) return Findings{};
+        unsigned mutual = 0;
+        unsigned to_join = 0;
+        STENCILCG_UNROLL
         for (int slot = 0; slot < neighbour_count; ++slot) {
-          if ((exits & exit_in(slot)) == 0) continue;
-          const Cell other = graph.neighbour(cell, slot);
-          if (graph.bridges(slot, other)) {
-            bridged.bits = 1;
-          } else if (graph.numbering.node(other) < node) {
-            forest.join(node, graph.numbering.node(other));
-          }
+          const Cell place = graph.neighbour(cell, slot);
+          if (!graph.numbering.own().holds(place)) continue;
+          const Node other = graph.numbering.node(place);
+          const unsigned bit = static_cast<unsigned>(graph.mutual(node, slot, other)) << slot;
+          mutual |= bit;
+          if (slot != west && slot != north && slot != bottom) continue;
+          to_join |= bit & all_if<unsigned>(!graph.joined_lower_down(cell, slot, other));
         }
-        return bridged;
+        for_each_bit(to_join, [&](int slot) {
+          forest.join(node, graph.numbering.node(graph.neighbour(cell, slot)));
+        });
+        return Findings{(exits & ~to_ground) != mutual ? 1U : 0U};
       });
   return found.bits != 0;
 }
 
-void flatten(const ExecutionSpace& space, const List<Node>& parents) {
+void flatten(const ExecutionSpace& space, const Table<Node>& parents) {
   const Forest forest(parents.data());
   Kokkos::parallel_for(
       "stencilcg::regions::flatten", RangePolicy(space, 0, parents.size()),
@@ -78,7 +122,7 @@ void flatten(const ExecutionSpace& space, const List<Node>& parents) {
 
 /// The name of each cell's root, in the ghosts too. A double holds any name exactly.
 Field<double> names_of_roots(const ExecutionSpace& space, const Grid& grid,
-                             const List<Node>& roots) {
+                             const Table<Node>& roots) {
   Field<double> field(space, "stencilcg::regions::names", grid);
   const auto names = field.cells();
   const auto numbering = Numbering::of(grid);
@@ -92,7 +136,7 @@ Field<double> names_of_roots(const ExecutionSpace& space, const Grid& grid,
 
 /// Those from sets that are not yet known to be grounded.
 std::vector<Bridge> list_bridges(const ExecutionSpace& space, const Grid& grid,
-                                 const LinkGraph& graph, const List<Node>& roots) {
+                                 const LinkGraph& graph, const Table<Node>& roots) {
   const Field<double> field = names_of_roots(space, grid, roots);
   const double* const names = field.data();
   const Layout layout = field.layout();
@@ -111,8 +155,8 @@ std::vector<Bridge> list_bridges(const ExecutionSpace& space, const Grid& grid,
     }
     return count;
   };
-  return to_host(space, compact<Bridge>(space, "stencilcg::regions::bridges",
-                                        RangePolicy(space, 1, roots.size()), bridges_of));
+  return download(space, compact<Bridge>(space, "stencilcg::regions::bridges",
+                                         RangePolicy(space, 1, roots.size()), bridges_of));
 }
 
 struct Graft {
@@ -121,7 +165,7 @@ struct Graft {
 
 /// Joins this rank's sets that have the same destination, and returns Components::shared.
 std::vector<Node> join_bridged(const ExecutionSpace& space, const Numbering& numbering,
-                               const std::vector<Destination>& ends, const List<Node>& roots) {
+                               const std::vector<Destination>& ends, const Table<Node>& roots) {
   std::map<Name, Node> first_root;
   std::vector<Graft> grafts;
   for (const auto& [root, least] : ends) {
@@ -133,8 +177,7 @@ std::vector<Node> join_bridged(const ExecutionSpace& space, const Numbering& num
     if (least != ground_name && first == ground_node) first = numbering.node(cell);
     grafts.push_back({numbering.node(cell), first});
   }
-  const auto list = allocate<List<Graft>>("stencilcg::regions::grafts", grafts.size());
-  from_host(space, grafts, list);
+  const auto list = upload(space, grafts);
   Kokkos::parallel_for(
       "stencilcg::regions::graft", RangePolicy(space, 0, list.size()),
       KOKKOS_LAMBDA(Index n) { roots(list(n).root) = list(n).onto; });
@@ -158,10 +201,11 @@ Components find_components(const ExecutionSpace& space, const StencilOperator<Sc
     throw InputError("the search for floating regions takes at most " + std::to_string(most_cells) +
                      " cells on a rank; use more ranks");
   }
-  const auto exits = allocate<List<Exits>>("stencilcg::regions::exits", nodes);
-  const auto roots = allocate<List<Node>>("stencilcg::regions::roots", nodes);
+  const auto exits = allocate<Table<Exits>>("stencilcg::regions::exits", nodes);
+  const auto roots = allocate<Table<Node>>("stencilcg::regions::roots", nodes);
   const LinkGraph graph{Numbering::of(grid), grid.periodic()[2], exits.data()};
-  plant(space, a, exits.data(), roots);
+  find_exits(space, a, exits.data());
+  plant(space, graph, roots);
   const bool bridged = join_mutual(space, grid.ranks(), graph, Forest(roots.data()));
   flatten(space, roots);
   if (!bridged) return {roots, {}};

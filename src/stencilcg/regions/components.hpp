@@ -12,7 +12,7 @@ namespace stencilcg::regions {
 /// operator, these are the connected components.
 struct Components {
   /// For each node: the ground, or else the least node of its component on this rank.
-  List<Node> roots;
+  Table<Node> roots;
   /// The same on all ranks, for each floating component that may lie on several: its root on this
   /// rank, or the ground if it has no cell here.
   std::vector<Node> shared;

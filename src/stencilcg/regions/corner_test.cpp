@@ -19,6 +19,7 @@ STENCILCG_INLINE unsigned corners_ahead(Exits exits, const Cell& cell, const Box
                           cell.i > 0, cell.k > 0, cell.k + 1 < whole.k.end);
   const unsigned toward[neighbour_count] = {0x33, 0xCC, 0xF0, 0x0F, 0x55, 0xAA};
   unsigned corners = 0;
+  STENCILCG_UNROLL
   for (int slot = 0; slot < neighbour_count; ++slot)
     corners |= (within >> slot & 1U) * toward[slot];
   return corners;
@@ -28,26 +29,44 @@ STENCILCG_INLINE unsigned corners_ahead(Exits exits, const Cell& cell, const Box
 
 template <class Scalar>
 Verdict corner_test(const ExecutionSpace& space, const StencilOperator<Scalar>& a) {
+  // The cells that are out are dead ends.
+  if (a.fixed().any() && !a.fixed().linked()) return Verdict::unknown;
   const Grid& grid = a.grid();
   const Patch part = grid.part();
   const Box whole = Box::whole(grid.whole());
   // In the other forms, all layers between the ends have the same exits but for their fixed cells.
   const bool every_layer = a.coefficients().by_cell() != nullptr;
-  const ExitsOf<Scalar> exits_of(a, every_layer);
-  Box cells = Box::whole(grid.local());
-  if (!every_layer) cells.k = cells.k & Interval{0, 3};
-  const Index last = cells.k.end - 1;
-
-  const Findings found = findings_in(
-      space, "stencilcg::regions::corners", grid.ranks(), cells, KOKKOS_LAMBDA(const Cell& cell) {
-        const Index k = cell.k == last ? whole.k.end - 1 : cell.k;
-        const Exits exits = exits_of({cell.i, cell.j, k});
-        if ((exits & to_ground) != 0) return Findings{some_ground};
-        const Cell place{part.i.begin + cell.i, part.j.begin + cell.j, k};
-        const unsigned dead_ends = all_corners & ~corners_ahead(exits, place, whole);
-        const bool stranded = (dead_ends & 1U) != 0 && place.i + place.j + place.k > 0;
-        return Findings{dead_ends | (stranded ? cut_off : 0)};
+  const StencilOperator<Scalar> tested =
+      every_layer ? a : StencilOperator<Scalar>(grid, a.coefficients(), {});
+  const FreeLinks<Scalar> links(tested);
+  const IsFixed fixed(tested);
+  const auto test = KOKKOS_LAMBDA(Index i, Index j, Interval k) {
+    const auto findings_at = [&](Index layer, Exits exits) {
+      const Cell place{part.i.begin + i, part.j.begin + j, layer};
+      const unsigned dead_ends = all_corners & ~corners_ahead(exits, place, whole);
+      const unsigned stranded = place.i + place.j + place.k > 0 ? (dead_ends & 1U) * cut_off : 0;
+      return (exits & to_ground) != 0 ? some_ground : dead_ends | stranded;
+    };
+    unsigned bits = 0;
+    if (fixed.anywhere()) {
+      for (Index n = k.begin; n < k.end; ++n) {
+        bits |= findings_at(n, fixed({i, j, n}) ? to_ground : exits_of(links({i, j, n})));
+      }
+    } else {
+      links.for_each(i, j, k, [&](const Cell& cell, const Links<double>& c) {
+        bits |= findings_at(cell.k, exits_of(c));
       });
+    }
+    return Findings{bits};
+  };
+  const auto in_layers = [&](const Interval& layers) {
+    const Box own = Box::whole(grid.local());
+    return reduce_segments<Findings>(space, "stencilcg::regions::corners",
+                                     own & Box{own.i, own.j, layers}, test);
+  };
+  Findings own = in_layers(every_layer ? whole.k : Interval{0, 2});
+  if (!every_layer) own += in_layers({whole.k.end - 1, whole.k.end});
+  const Findings found = over_ranks(grid.ranks(), own);
   if ((found.bits & all_corners) != all_corners) return Verdict::none_float;
   const bool together = !found.any(some_ground | cut_off) && !a.fixed().any();
   return together ? Verdict::all_float_together : Verdict::unknown;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <sstream>
 
 #include "stencilcg/operators/coefficients.hpp"
@@ -65,14 +66,16 @@ std::vector<Cell> FloatingRegions<Scalar>::one_cell_of_each() const {
 }
 
 template <class Scalar>
-void FloatingRegions<Scalar>::require_balanced(const ExecutionSpace& space,
+bool FloatingRegions<Scalar>::require_balanced(const ExecutionSpace& space,
                                                const Field<Scalar>& b) const {
-  if (count() == 0) return;
+  if (count() == 0) return true;
   const auto nets = cells_.sums(space, Weighted<Scalar>{b.data(), b.layout()});
   const auto magnitudes = cells_.sums(space, Weighted<Scalar>{b.data(), b.layout(), {}, true});
   std::optional<std::string> complaint;
   double place = 0;
+  bool inexact = false;
   for (std::size_t n = 0; n < nets.size() && !complaint; ++n) {
+    inexact = inexact || std::abs(nets[n]) > std::numeric_limits<double>::epsilon() * magnitudes[n];
     if (!(std::abs(nets[n]) > balance * magnitudes[n])) continue;
     std::ostringstream text;
     text << "the system is singular, and has no solution: cell " << to_string(cells_.first_cell(n))
@@ -82,6 +85,7 @@ void FloatingRegions<Scalar>::require_balanced(const ExecutionSpace& space,
     place = row_major_place(grid_, cells_.first_cell(n));
   }
   if (const auto first = grid_.ranks().first(complaint, place)) throw InputError(*first);
+  return !grid_.ranks().any(inexact);
 }
 
 template <class Scalar>

@@ -32,7 +32,8 @@ class FloatingRegions {
   [[nodiscard]] std::vector<Cell> one_cell_of_each() const;
 
   /// Throws InputError, with a cell of the region and its net source, unless each region's cancel.
-  void require_balanced(const ExecutionSpace& space, const Field<Scalar>& b) const;
+  /// Returns whether they all do so to the rounding of their sums.
+  bool require_balanced(const ExecutionSpace& space, const Field<Scalar>& b) const;
   /// Makes each region's sum zero, by an orthogonal projection. Returns false if all were already.
   bool remove_net_sources(const ExecutionSpace& space, Field<Scalar>& r) const;
 

@@ -6,7 +6,7 @@ namespace stencilcg::regions {
 namespace {
 
 /// With the root of its region in the place of the region's number.
-List<Run> list_runs(const ExecutionSpace& space, const List<Node>& roots) {
+Table<Run> list_runs(const ExecutionSpace& space, const Table<Node>& roots) {
   const auto nodes = static_cast<Index>(roots.size());
   const auto run_from = KOKKOS_LAMBDA(Index first, Run * out) {
     const Node root = roots(first);
@@ -21,8 +21,8 @@ List<Run> list_runs(const ExecutionSpace& space, const List<Node>& roots) {
 }
 
 /// Gives the runs their regions' numbers, which it notes in `roots`. Returns each region's root.
-List<Node> number_regions(const ExecutionSpace& space, const List<Run>& runs,
-                          const List<Node>& roots) {
+Table<Node> number_regions(const ExecutionSpace& space, const Table<Run>& runs,
+                           const Table<Node>& roots) {
   const RangePolicy each_run(space, 0, runs.size());
   auto firsts = compact<Node>(
       space, "stencilcg::regions::firsts", each_run, KOKKOS_LAMBDA(Index n, Node * out) {
@@ -45,10 +45,10 @@ RegionCells::RegionCells(const ExecutionSpace& space, const Decomposition& grid,
                          const Components& components)
     : RegionCells(grid) {
   runs_ = list_runs(space, components.roots);
-  firsts_ = to_host(space, number_regions(space, runs_, components.roots));
-  host_runs_ = to_host(space, runs_);
-  by_run_ = allocate<List<double>>("stencilcg::regions::by_run", runs_.size());
-  by_region_ = allocate<List<double>>("stencilcg::regions::by_region", firsts_.size());
+  firsts_ = download(space, number_regions(space, runs_, components.roots));
+  host_runs_ = download(space, runs_);
+  by_run_ = allocate<Table<double>>("stencilcg::regions::by_run", runs_.size());
+  by_region_ = allocate<Table<double>>("stencilcg::regions::by_region", firsts_.size());
 
   Index unshared = std::ssize(firsts_);
   for (const Node root : components.shared) {
@@ -98,9 +98,9 @@ void RegionCells::add(const ExecutionSpace& space, const std::vector<double>& am
         space, "stencilcg::regions::add", numbering.own(),
         KOKKOS_LAMBDA(const Cell& cell) { raise(cell, amount); });
   }
-  const List<Run> runs = runs_;
-  const List<double> by_region = by_region_;
-  from_host(space, amounts, by_region);
+  const Table<Run> runs = runs_;
+  const Table<double> by_region = by_region_;
+  upload(space, amounts, by_region.data());
   Kokkos::parallel_for(
       "stencilcg::regions::add_to_runs", RangePolicy(space, 0, runs.size()),
       KOKKOS_LAMBDA(Index n) {

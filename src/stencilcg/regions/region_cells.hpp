@@ -75,15 +75,15 @@ class RegionCells {
       return std::vector(firsts_.size(), ranks_.sum(total[0]));
     }
     const Numbering numbering = numbering_;
-    const List<Run> runs = runs_;
-    const List<double> by_run = by_run_;
+    const Table<Run> runs = runs_;
+    const Table<double> by_run = by_run_;
     Kokkos::parallel_for(
         "stencilcg::regions::sum_runs", RangePolicy(space, 0, runs.size()), KOKKOS_LAMBDA(Index n) {
           double sum = 0;
           runs(n).for_each(numbering, [&](const Cell& cell) { sum += term(cell); });
           by_run(n) = sum;
         });
-    return join(to_host(space, by_run));
+    return join(download(space, by_run));
   }
 
   /// Adds an amount for each of this rank's regions to its cells.
@@ -100,10 +100,10 @@ class RegionCells {
   std::vector<Node> firsts_;
   /// For each of Components::shared, its number on this rank, or -1.
   std::vector<Index> shared_;
-  List<Run> runs_;
+  Table<Run> runs_;
   std::vector<Run> host_runs_;
-  List<double> by_run_;
-  List<double> by_region_;
+  Table<double> by_run_;
+  Table<double> by_region_;
 };
 
 }  // namespace stencilcg::regions

@@ -44,6 +44,23 @@ double direct_cost(const Grid& grid, double along_k, double across, Index line_l
   return base_cost(whole) + elimination + static_cast<double>(whole.cells()) * (along_k + planes);
 }
 
+template <class Scalar>
+double upright_cost(const Grid& grid, const KroneckerSum& sum) {
+  const Extents& whole = grid.whole();
+  const auto& [along_i, along_j, along_k] = sum.axes;
+  const bool by_i = SeparablePlanes<Scalar>::lines_along_i(along_i, along_j, whole);
+  return direct_cost<Scalar>(grid, column_cost(whole, along_k), cost_across<Scalar>(whole, sum),
+                             by_i ? whole.height : whole.width);
+}
+
+/// With a copy each way. Nothing is gained unless the transform along k is the harder one.
+template <class Scalar>
+double turned_cost(const Grid& grid, const KroneckerSum& sum) {
+  if (!grid.ranks().alone() || sum.axes[2].is_dirichlet()) return HUGE_VAL;
+  return upright_cost<Scalar>(turned(grid.whole()), sum.turned()) +
+         4 * static_cast<double>(grid.whole().cells());
+}
+
 /// A stored diagonal grounds each cell by a rounding, which must be small beside the least energy
 /// that the smoothest error can have.
 template <class Scalar>
@@ -58,8 +75,9 @@ bool survives_rounded_diagonals(const StencilOperator<Scalar>& a) {
 template <class Scalar>
 bool fourier_applies(const StencilOperator<Scalar>& a, const Structure& structure) {
   const Extents& grid = a.grid().whole();
-  return structure.sum && std::isfinite(column_cost(grid, structure.sum->axes[2]) +
-                                        cost_across<Scalar>(grid, *structure.sum));
+  return structure.sum && (std::isfinite(column_cost(grid, structure.sum->axes[2]) +
+                                         cost_across<Scalar>(grid, *structure.sum)) ||
+                           fourier_turns<Scalar>(a.grid(), *structure.sum));
 }
 
 template <class Scalar>
@@ -71,14 +89,15 @@ bool modal_applies(const StencilOperator<Scalar>& a, const Structure& structure)
 }
 
 template <class Scalar>
+bool fourier_turns(const Grid& grid, const KroneckerSum& sum) {
+  return turned_cost<Scalar>(grid, sum) < upright_cost<Scalar>(grid, sum);
+}
+
+template <class Scalar>
 double fourier_cost(const StencilOperator<Scalar>& a, const Structure& structure) {
   if (!structure.sum) return HUGE_VAL;
-  const Extents& grid = a.grid().whole();
-  const auto& [along_i, along_j, along_k] = structure.sum->axes;
-  const bool by_i = SeparablePlanes<Scalar>::lines_along_i(along_i, along_j, grid);
-  return direct_cost<Scalar>(a.grid(), column_cost(grid, along_k),
-                             cost_across<Scalar>(grid, *structure.sum),
-                             by_i ? grid.height : grid.width);
+  return std::min(upright_cost<Scalar>(a.grid(), *structure.sum),
+                  turned_cost<Scalar>(a.grid(), *structure.sum));
 }
 
 template <class Scalar>
@@ -107,6 +126,8 @@ double least_transform_cost(const StencilOperator<Scalar>& a) {
 
 template double least_transform_cost(const StencilOperator<float>&);
 template double least_transform_cost(const StencilOperator<double>&);
+template bool fourier_turns<float>(const Grid&, const KroneckerSum&);
+template bool fourier_turns<double>(const Grid&, const KroneckerSum&);
 template bool fourier_applies(const StencilOperator<float>&, const Structure&);
 template bool fourier_applies(const StencilOperator<double>&, const Structure&);
 template bool modal_applies(const StencilOperator<float>&, const Structure&);

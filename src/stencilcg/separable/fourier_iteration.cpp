@@ -2,12 +2,21 @@
 
 #include <cmath>
 
+#include "stencilcg/grid/cell_view.hpp"
 #include "stencilcg/input_error.hpp"
 #include "stencilcg/runtime/allocation.hpp"
 #include "stencilcg/separable/costs.hpp"
 
 namespace stencilcg {
 namespace {
+
+/// The same cells with i and k exchanged.
+template <class Scalar>
+CellView<Scalar> transposed(const CellView<Scalar>& cells) {
+  return CellView<Scalar>(cells.data(),
+                          Kokkos::LayoutStride(cells.extent(2), cells.stride(2), cells.extent(1),
+                                               cells.stride(1), cells.extent(0), cells.stride(0)));
+}
 
 /// Returns the grid.
 template <class Scalar>
@@ -20,8 +29,7 @@ const Grid& require_separable(const StencilOperator<Scalar>& a,
   if (!separable::fourier_applies(a, structure)) {
     throw InputError(
         "preconditioner fourier needs the same stencil in every column, or a medium that is "
-        "uniform "
-        "or in layers, and no fixed cells; take auto");
+        "uniform or in layers, and no fixed cells; take auto");
   }
   return a.grid();
 }
@@ -32,52 +40,61 @@ template <class Scalar>
 FourierIteration<Scalar>::FourierIteration(const ExecutionSpace& space,
                                            const StencilOperator<Scalar>& a,
                                            const separable::Structure& structure)
-    : transposition_(require_separable(a, structure).ranks().alone()
+    : residual_storage_(allocate<decltype(residual_storage_)>(
+          "stencilcg::fourier::residual", Layout::of<Scalar>(a.extents()).size())),
+      residual_(require_separable(a, structure), residual_storage_.data()),
+      turned_(separable::fourier_turns<Scalar>(a.grid(), *structure.sum)
+                  ? std::make_optional<Field<Scalar>>(space, "stencilcg::fourier::turned",
+                                                      separable::turned(a.extents()))
+                  : std::nullopt),
+      transposition_(a.grid().ranks().alone()
                          ? std::nullopt
                          : std::make_optional<separable::Transposition<Scalar>>(space, a.grid())),
-      planes_(space, a.grid().whole(),
-              separable::groups_of_rank(separable::Modes::of<Scalar>(a.extents().zdim).groups(),
-                                        a.grid().ranks().rank(), a.grid().ranks().size())),
-      residual_storage_(allocate<decltype(residual_storage_)>(
-          "stencilcg::fourier::residual", Layout::of<Scalar>(a.extents()).size())),
-      residual_(a.grid(), residual_storage_.data()) {
+      planes_(space, solved_grid().whole(),
+              separable::groups_of_rank(
+                  separable::Modes::of<Scalar>(solved_grid().whole().zdim).groups(),
+                  a.grid().ranks().rank(), a.grid().ranks().size())) {
   diagonalise(space, *structure.sum, a.coefficients().centres());
 }
 
 template <class Scalar>
 void FourierIteration<Scalar>::diagonalise(const ExecutionSpace& space,
-                                           const separable::KroneckerSum& sum,
+                                           const separable::KroneckerSum& given,
                                            const CentreRange& centres) {
+  const separable::KroneckerSum sum = turned_ ? given.turned() : given;
   definite_ = !sum.indefinite;
   inverse_norm_ = sum.inverse_norm;
   if (!definite_) return;
   unit_ = std::abs(centres.normalising_scale());
   const auto& [along_i, along_j, along_k] = sum.axes;
-  const separable::Eigenbasis basis(along_k.scaled(unit_));
-  transform_ = separable::TransformChoice(residual_.extents()).make<Scalar>(space, basis);
+  const separable::Eigenbasis basis(space, along_k.scaled(unit_));
+  transform_ = separable::TransformChoice(solved_grid().local()).make<Scalar>(space, basis);
   std::vector<double> shifts = basis.values;
   for (double& shift : shifts) shift += unit_ * sum.shift;
   planes_.refresh(space, along_i.scaled(unit_), along_j.scaled(unit_), shifts);
-  flops_ =
-      2 * (separable::TransformChoice(residual_.grid().whole()).flops() * (basis.folds ? 1 : 2) +
-           planes_.flops());
+  flops_ = 2 * (separable::TransformChoice(solved_grid().whole()).flops() * (basis.folds ? 1 : 2) +
+                planes_.flops());
 }
 
 template <class Scalar>
 bool FourierIteration<Scalar>::refresh(const ExecutionSpace& space,
                                        const StencilOperator<Scalar>& a) {
   const separable::Structure structure = separable::find_structure(space, a);
-  if (!separable::fourier_applies(a, structure)) return false;
+  if (!separable::fourier_applies(a, structure) ||
+      separable::fourier_turns<Scalar>(a.grid(), *structure.sum) != turned_.has_value())
+    return false;
   diagonalise(space, *structure.sum, a.coefficients().centres());
   return true;
 }
 
 template <class Scalar>
-double FourierIteration<Scalar>::bytes(const Extents& extents, int ranks) {
+double FourierIteration<Scalar>::bytes(const Extents& extents, int ranks, bool may_turn) {
   if (extents.columns() == 0) return 0;
   return separable::TransformChoice(extents).bytes() +
          separable::SeparablePlanes<Scalar>::bytes(extents) + Field<Scalar>::bytes(extents) +
-         (ranks > 1 ? separable::Transposition<Scalar>::bytes(extents) : 0);
+         (ranks > 1  ? separable::Transposition<Scalar>::bytes(extents)
+          : may_turn ? Field<Scalar>::bytes(extents)
+                     : 0);
 }
 
 template <class Scalar>
@@ -85,6 +102,24 @@ Status FourierIteration<Scalar>::add_solution(const ExecutionSpace& space, const
                                               const Field<Scalar>& r, double weight,
                                               Field<Scalar>& x, bool x_is_zero) {
   if (!definite_) return Status::indefinite;
+  if (!turned_) {
+    solve(space, goal, r, weight, x, x_is_zero);
+    return Status::converged;
+  }
+  const auto cells = turned_->cells();
+  goal.timed(space, "transform", [&] { copy_cells<Scalar>(space, transposed(r.cells()), cells); });
+  solve(space, goal, *turned_, weight, *turned_, true);
+  goal.timed(space, "transform", [&] {
+    copy_cells<Scalar>(space, transposed(cells), (x_is_zero ? x : residual_).cells());
+    if (!x_is_zero) axpby(space, 1, residual_, 1, x);
+  });
+  return Status::converged;
+}
+
+template <class Scalar>
+void FourierIteration<Scalar>::solve(const ExecutionSpace& space, const Goal& goal,
+                                     const Field<Scalar>& r, double weight, Field<Scalar>& x,
+                                     bool x_is_zero) {
   const separable::Planes<Scalar>& parts =
       transposition_ ? transposition_->parts() : planes_.planes();
   goal.timed(space, "transform", [&] {
@@ -98,7 +133,6 @@ Status FourierIteration<Scalar>::add_solution(const ExecutionSpace& space, const
   goal.timed(space, "transform", [&] {
     if (transform_) transform_->add_from_modes(space, parts, weight * unit_, x, x_is_zero);
   });
-  return Status::converged;
 }
 
 template <class Scalar>

@@ -22,7 +22,7 @@ class FourierIteration final : public TransformIteration<Scalar> {
   FourierIteration(const ExecutionSpace& space, const StencilOperator<Scalar>& a,
                    const separable::Structure& structure);
 
-  static double bytes(const Extents& extents, int ranks);
+  static double bytes(const Extents& extents, int ranks, bool may_turn);
 
   /// Takes new coefficients on the same grid, in the memory that it has. Returns false if it
   /// cannot.
@@ -37,9 +37,19 @@ class FourierIteration final : public TransformIteration<Scalar> {
   Status add_solution(const ExecutionSpace& space, const Goal& goal, const Field<Scalar>& r,
                       double weight, Field<Scalar>& x, bool x_is_zero) override;
 
-  void diagonalise(const ExecutionSpace& space, const separable::KroneckerSum& sum,
+  void solve(const ExecutionSpace& space, const Goal& goal, const Field<Scalar>& r, double weight,
+             Field<Scalar>& x, bool x_is_zero);
+  void diagonalise(const ExecutionSpace& space, const separable::KroneckerSum& given,
                    const CentreRange& centres);
 
+  [[nodiscard]] const Grid& solved_grid() const {
+    return turned_ ? turned_->grid() : residual_.grid();
+  }
+
+  /// Left untouched, since a solve from zero may never need it.
+  Kokkos::View<Scalar*, MemorySpace> residual_storage_;
+  Field<Scalar> residual_;
+  std::optional<Field<Scalar>> turned_;  ///< r and then e, if i and k are exchanged
   bool definite_ = false;
   double inverse_norm_ = HUGE_VAL;
   double unit_ = 1;   ///< the power of two that brings the centres to about 1
@@ -47,9 +57,6 @@ class FourierIteration final : public TransformIteration<Scalar> {
   std::unique_ptr<separable::ColumnTransform<Scalar>> transform_;  ///< null without columns
   std::optional<separable::Transposition<Scalar>> transposition_;  ///< unless the rank is alone
   separable::SeparablePlanes<Scalar> planes_;
-  /// Left untouched, since a solve from zero may never need it.
-  Kokkos::View<Scalar*, MemorySpace> residual_storage_;
-  Field<Scalar> residual_;
 };
 
 }  // namespace stencilcg

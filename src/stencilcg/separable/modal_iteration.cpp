@@ -44,8 +44,8 @@ separable::PlaneProblems<Scalar> ModalIteration<Scalar>::diagonalise(
         "no periodic sides; take auto");
   }
   const auto& layers = structure.layers;
-  const separable::Eigenbasis basis(layers ? *layers
-                                           : separable::Pencil::dirichlet(modes_.count, 1));
+  const separable::Eigenbasis basis(
+      space, layers ? *layers : separable::Pencil::dirichlet(modes_.count, 1));
   transform_ = separable::TransformChoice(a.extents()).make<Scalar>(space, basis);
   folds_ = basis.folds;
   if (!layers) return separable::PlaneProblems<Scalar>::of_columns(a, estimate);

@@ -11,6 +11,7 @@ class TransformIteration : public Iteration<Scalar> {
   Status run(const ExecutionSpace& space, const Goal& goal, double weight, Field<Scalar>& x) final {
     return add_solution(space, goal, this->residual(), weight, x, false);
   }
+  [[nodiscard]] bool runs_are_costly() const final { return true; }
   [[nodiscard]] bool reads_once() const final { return true; }
   Status run_from_zero(const ExecutionSpace& space, const Goal& goal, const Field<Scalar>& b,
                        Field<Scalar>& x) final {

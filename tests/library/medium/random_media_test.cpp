@@ -39,6 +39,30 @@ TYPED_TEST(MediumAtRandom, AgreesWithADirectSolve) {
   }
 }
 
+TYPED_TEST(MediumAtRandom, WithAFactorForEachLayerAgreesWithADirectSolve) {
+  int layered = 0;
+  const unsigned count = this->seeds(120);
+  for (unsigned seed = 0; seed < count; ++seed) {
+    SCOPED_TRACE(seed);
+    Model model =
+        random_model(seed, {.contrast = 10, .same_along_k = true, .time_step = seed % 8 == 0});
+    const bool isotropic = model.conductivity[0] == model.conductivity[2];
+    const Values draws = random_values(3 * model.grid.zdim, seed);
+    for (int axis = 0; axis < 3; ++axis) {
+      // Now and then the two horizontal axes have profiles of their own.
+      const int profile = isotropic || (axis == 1 && seed % 5 != 0) ? 0 : axis;
+      for (Index n = 0; n < model.grid.cells(); ++n) {
+        const double draw = draws[profile * model.grid.zdim + n % model.grid.zdim];
+        model.conductivity.at(axis)[n] *= std::pow(3, draw);
+      }
+    }
+    auto solver = solver_for<TypeParam>(model, this->tight());
+    layered += solver.system().coefficients().layered() ? 1 : 0;
+    this->expect_right(solve_from(solver, model.x0), model);
+  }
+  EXPECT_GE(layered, count / 5);
+}
+
 TYPED_TEST(MediumAtRandom, IsSolvedAndValidatedByEveryMethod) {
   using stencilcg::Method;
   std::vector<SolverOptions> all{{.format = Format::csr},

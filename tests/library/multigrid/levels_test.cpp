@@ -8,6 +8,8 @@
 #include "../support/solve.hpp"
 #include "stencilcg/multigrid/cycle.hpp"
 #include "stencilcg/multigrid/dense_inverse.hpp"
+#include "stencilcg/multigrid/finest.hpp"
+#include "stencilcg/multigrid/store_operator.hpp"
 
 namespace stencilcg::test {
 namespace {
@@ -15,20 +17,21 @@ namespace {
 using namespace multigrid;
 
 Values on_host(const double* values, Index count) {
-  return to_host(ExecutionSpace(), values, count);
+  return download(ExecutionSpace(), values, count);
 }
 
 template <class Matrix>
 void multiply(const Matrix& matrix, const double* x, double* y) {
-  for_each_node<node_lanes<double>>(
-      ExecutionSpace(), "stencilcg::test::product", matrix.nodes, KOKKOS_LAMBDA(int n) {
-        store_pack(y + n, keep_where(matrix.product(n, x), load(matrix.diagonal + n)));
+  using Nodes = typename Matrix::Nodes;
+  for_each_pack<Nodes>(
+      ExecutionSpace(), "stencilcg::test::product", matrix.nodes, KOKKOS_LAMBDA(Nodes at) {
+        at.store(y, keep_where(matrix.product(at, x), at.load(matrix.diagonal)));
       });
 }
 
 /// A x, in a level's own vectors.
 Values product_on(Level<double>& level, const Values& x) {
-  to_backend(ExecutionSpace(), x, level.u);
+  upload(ExecutionSpace(), x, level.u);
   level.halo.exchange(ExecutionSpace(), level.u);
   std::visit([&](const auto& matrix) { multiply(matrix, level.u, level.spare); }, level.matrix);
   return on_host(level.spare, level.arrays().size);
@@ -57,20 +60,40 @@ Model rough_medium(double holes, double anisotropy) {
   return model;
 }
 
-struct Levels : testing::TestWithParam<std::pair<double, double>> {
+/// The hierarchy of a model's operator.
+struct Built {
+  explicit Built(const Model& model)
+      : solver(solver_for<double>(model, {.preconditioner = Preconditioner::jacobi})),
+        workspace(solver.grid().ranks(), {}),
+        hierarchy(solver.grid(),
+                  FreeCells(space, solver.system()).level<double>(space, workspace.kept),
+                  workspace) {
+    store_operator(space, solver.system(), 1, levels.front());
+    hierarchy.coarsen(space);
+  }
+
+  /// The result of a cycle on a random residual.
+  Values cycle(CycleKind kind, const SmallLevels& small) {
+    upload(space, random_on(levels.front(), 1), levels.front().g);
+    Cycle<double>(space, hierarchy, small, workspace.kept).run(space, kind);
+    return on_host(levels.front().u, levels.front().arrays().size);
+  }
+
   ExecutionSpace space;
-  Model model = rough_medium(GetParam().first, GetParam().second);
-  MediumSolver<double> solver =
-      solver_for<double>(model, {.preconditioner = Preconditioner::jacobi});
-  Workspace workspace{solver.grid()};
-  Hierarchy<double> hierarchy{space, solver.system(), 1, workspace};
+  MediumSolver<double> solver;
+  Workspace workspace;
+  Hierarchy<double> hierarchy;
   std::vector<Level<double>>& levels = hierarchy.levels();
+};
+
+struct Levels : testing::TestWithParam<std::pair<double, double>>, Built {
+  static Model model() { return rough_medium(GetParam().first, GetParam().second); }
+
+  Levels() : Built(model()) {}
 
   /// Each fine node's place in the coarse level, or -1.
   [[nodiscard]] std::vector<int> parents_of(const Level<double>& fine) const {
-    std::vector<int> parents = to_host(space, fine.aggregates.parents, fine.arrays().size);
-    for (int& parent : parents) parent += parent < 0 ? 0 : fine.first_aggregate;
-    return parents;
+    return download(space, fine.transfer.parents, fine.arrays().size);
   }
 
   /// P^T x by its definition.
@@ -99,9 +122,8 @@ TEST_P(Levels, RestrictionAddsUpTheChildren) {
     Level<double>& fine = levels[depth];
     Level<double>& coarse = levels[depth + 1];
     const Values x = random_on(fine, 1);
-    to_backend(space, Values(coarse.arrays().size), coarse.g);
-    restrict_to<double>(space, fine.aggregates, to_backend(space, x, fine.g), nullptr,
-                        coarse.g + fine.first_aggregate);
+    upload(space, Values(coarse.arrays().size), coarse.g);
+    restrict_to<double>(space, fine.transfer, upload(space, x, fine.g), nullptr, coarse.g);
     EXPECT_EQ(on_host(coarse.g, coarse.arrays().size), restricted(depth, x));
   }
 }
@@ -112,9 +134,8 @@ TEST_P(Levels, ProlongationCopiesTheParent) {
     Level<double>& coarse = levels[depth + 1];
     const Values x = random_on(fine, 1);
     const Values y = random_on(coarse, 2);
-    add_prolonged<double>(space, fine.aggregates, fine.arrays().nodes, 0.5,
-                          to_backend(space, x, fine.g), 2,
-                          to_backend(space, y, coarse.u) + fine.first_aggregate, fine.p);
+    add_prolonged<double>(space, fine.transfer, fine.arrays().nodes, 0.5, upload(space, x, fine.g),
+                          2, upload(space, y, coarse.u), fine.p);
     EXPECT_EQ(on_host(fine.p, fine.arrays().size), combination(0.5, x, 2, prolonged(depth, y)));
   }
 }
@@ -131,35 +152,86 @@ TEST_P(Levels, CoarseMatricesAreGalerkinProducts) {
 }
 
 TEST_P(Levels, AreTheSameOnEveryRun) {
-  Workspace other(solver.grid());
-  Hierarchy<double> again(space, solver.system(), 1, other);
-  ASSERT_EQ(again.levels().size(), levels.size());
+  const Built again(model());
+  ASSERT_EQ(again.levels.size(), levels.size());
   for (std::size_t depth = 0; depth + 1 < levels.size(); ++depth) {
-    EXPECT_EQ(parents_of(again.levels()[depth]), parents_of(levels[depth]));
+    EXPECT_EQ(parents_of(again.levels[depth]), parents_of(levels[depth]));
     const Values y = random_on(levels[depth + 1], 2);
-    EXPECT_EQ(product_on(again.levels()[depth + 1], y), product_on(levels[depth + 1], y));
+    EXPECT_EQ(product_on(again.levels[depth + 1], y), product_on(levels[depth + 1], y));
+  }
+}
+
+TEST_P(Levels, GiveTheSameCycleInFusedKernels) {
+  for (const CycleKind kind : {CycleKind::v, CycleKind::k}) {
+    const Values by_steps = cycle(kind, {});
+    // With the first, a fused level lies under one that is not.
+    for (const double fused : {levels[2].unknowns, HUGE_VAL}) {
+      EXPECT_LE(worst_error(cycle(kind, {.fused = fused}), by_steps), 1e-10);
+    }
   }
 }
 
 TEST(SmallLevels, GiveTheSameCycleAsADenseMatrix) {
-  const ExecutionSpace space;
   // A rod, whose levels are many and small.
   Model model{{50000, 1, 1}};
   model.conductivity[0] = combination(1, random_values(model.grid.cells(), 5), 2, model.filled(1));
   model.boundary.north = model.held(1);
-  const auto solver = solver_for<double>(model, {.preconditioner = Preconditioner::jacobi});
-  Workspace workspace(solver.grid());
-  Hierarchy<double> hierarchy(space, solver.system(), 1, workspace);
-  const Level<double>& finest = hierarchy.levels().front();
-  const auto cycle_with = [&](double dense_nodes) {
-    to_backend(space, random_on(finest, 1), finest.g);
-    Cycle<double>(space, hierarchy, dense_nodes, workspace.kept).run(space, CycleKind::v);
-    return on_host(finest.u, finest.arrays().size);
+  Built rod(model);
+  const Values by_kernels = rod.cycle(CycleKind::v, {});
+  const double bytes = rod.workspace.kept.bytes();
+  EXPECT_LE(worst_error(rod.cycle(CycleKind::v, {.dense = 1000}), by_kernels), 1e-10);
+  EXPECT_GT(rod.workspace.kept.bytes(), bytes);
+}
+
+// Two hubs that merge, each linked to more leaves than a thread can hold.
+TEST(CoarseMatrix, IsRightForAnAggregateWithHundredsOfNeighbours) {
+  constexpr int leaves = 200;
+  HostGraph star;
+  for (int n = 0; n < 2 + leaves; ++n) {
+    star.nodes.push_back({0, 0, n < 2 ? leaves : 2});
+    for (int other = n < 2 ? 2 : 0; other < (n < 2 ? 2 + leaves : 2); ++other) {
+      star.links.push_back({other, static_cast<double>(n + other)});
+    }
+  }
+  const ExecutionSpace space;
+  Arena arena({}, 0);
+  Arena scratch({}, 0);
+  const auto fine = upload_graph<double>(space, star, arena, scratch);
+  std::vector<int> parents(fine.graph.size, -1);
+  std::iota(parents.begin() + 1, parents.begin() + 2 + leaves, parents[0] = 0);
+  std::vector<int> starts(2 + leaves);
+  std::iota(starts.begin() + 1, starts.end(), 2);
+  std::vector<int> children(2 + leaves);
+  std::iota(children.begin(), children.end(), 0);
+  const auto stored = [&](const std::vector<int>& list) {
+    return upload(space, list, arena.take<int>(std::ssize(list)));
   };
-  const Values by_kernels = cycle_with(0);
-  const double bytes = workspace.kept.bytes();
-  EXPECT_LE(worst_error(cycle_with(1000), by_kernels), 1e-10);
-  EXPECT_GT(workspace.kept.bytes(), bytes);
+  Aggregates hubs{1 + leaves, stored(parents), stored(starts), stored(children)};
+  const auto coarse = contract<double>(space, fine.graph, {}, fine.places, hubs, arena, scratch);
+
+  // The longest row comes first.
+  Values x(coarse.graph.size);
+  x[0] = 1;
+  auto* const y = arena.take<double>(coarse.graph.size);
+  multiply(coarse.graph, upload(space, x, arena.take<double>(coarse.graph.size)), y);
+  Values expected{0};
+  for (int leaf = 2; leaf < 2 + leaves; ++leaf) {
+    expected.push_back(-(2 * leaf + 1));
+    expected[0] -= expected.back();
+  }
+  EXPECT_EQ(on_host(y, 1 + leaves), expected);
+}
+
+TEST(Weights, AreRoundedToTheNearestAndKeepTheirRemainders) {
+  const Values random = random_values(1000, 6);
+  for (std::size_t n = 0; n < random.size(); ++n) {
+    const auto value = static_cast<float>(std::ldexp(random[n], static_cast<int>(n % 200) - 100));
+    FinestArrays<float> arrays{{{}, 1, nullptr, nullptr}, {}};
+    Bfloat stored[2] = {};
+    arrays.store(stored, 0, value);
+    EXPECT_NEAR(stored[0], value, std::abs(value) / 256);
+    EXPECT_EQ(NodePack<1>{}.load(stored, reinterpret_cast<const Remainder*>(stored + 1))[0], value);
+  }
 }
 
 // A chain of resistors from the ground, whose inverse holds the resistance that two paths share.

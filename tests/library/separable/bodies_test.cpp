@@ -8,7 +8,7 @@
 #include "../support/tool_callbacks.hpp"
 #include "body.hpp"
 #include "stencilcg/grid/vector_operations.hpp"
-#include "stencilcg/separable/factors/structure.hpp"
+#include "stencilcg/separable/costs.hpp"
 #include "stencilcg/solver.hpp"
 
 namespace stencilcg::test {
@@ -259,6 +259,23 @@ TYPED_TEST(Separable, TakeNewCoefficientsInTheMemoryThatTheyHave) {
     }
     EXPECT_EQ(largest, 0);
     expect_recovered(body, solver, a.grid(), this->f32 ? 1e-2 : 1e-7);
+  }
+}
+
+TEST(SeparableBodies, InManyLayersAlongKAreTurned) {
+  for (const Ends& ends : {held_once, sealed, ring}) {
+    Body body{{7, 9, 600}, {ends == sealed ? sealed : held_once, ring, ends}};
+    body.conductivity = [](const Cell& cell) { return rough(cell.k / 7, 100); };
+    const auto a = body.to_operator<double>();
+    const auto sum = separable::find_structure(ExecutionSpace(), a).sum;
+    EXPECT_TRUE(separable::fourier_turns<double>(a.grid(), sum.value()));
+    Solver<double> solver(ExecutionSpace(), a,
+                          {.preconditioner = Preconditioner::fourier, .rtol = 1e-11});
+    expect_recovered(body, solver, a.grid(), 1e-8);
+    // From a guess, the result is added to x.
+    auto x = field_on<double>(a.grid(), random_values(body.grid.cells(), 2));
+    const auto b = field_on<double>(a.grid(), body.product(random_values(body.grid.cells(), 3)));
+    EXPECT_LE(solver.solve(ExecutionSpace(), b, x).iterations, 2);
   }
 }
 

@@ -2,35 +2,10 @@
 
 #include <algorithm>
 
-#include "stencilcg/operators/cell_rows.hpp"
+#include "stencilcg/operators/free_links.hpp"
 #include "stencilcg/separable/factors/pencil.hpp"
 
 namespace stencilcg::separable {
-
-/// The links among the free cells. One to a fixed cell counts as a ground.
-template <class Scalar>
-class FreeLinks {
- public:
-  explicit FreeLinks(const StencilOperator<Scalar>& a) : rows_(a), fixed_(a) {}
-
-  STENCILCG_INLINE Links<double> operator()(const Cell& cell) const {
-    const Links<double> c = rows_.links(cell);
-    if (!fixed_.anywhere()) return c;
-    if (fixed_(cell)) return {};
-    double ground = c.centre;
-    const auto free = [&](int slot, double link) {
-      if (!fixed_(rows_.neighbour(cell, slot))) return link;
-      ground += link;
-      return 0.0;
-    };
-    return {free(0, c.west), free(1, c.east), free(2, c.south), free(3, c.north), free(4, c.bottom),
-            free(5, c.top),  ground};
-  }
-
- private:
-  CellRows<Scalar> rows_;
-  IsFixed fixed_;
-};
 
 /// Reads A_plane and W off an operator that may be A_plane (x) M + W (x) T, given the pencil (T,
 /// M). A column's W takes the place of its top link.

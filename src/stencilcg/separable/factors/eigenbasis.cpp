@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "stencilcg/backend.hpp"
 #include "stencilcg/separable/factors/symmetric_eigen.hpp"
 
 namespace stencilcg::separable {
@@ -109,7 +108,8 @@ double energy(const Pencil& pencil, const std::vector<double>& v) {
 }
 
 /// Those in a subspace, in ascending order, from the symmetric matrix M^(-1/2) T M^(-1/2).
-std::vector<Eigenpair> eigenpairs(const Pencil& pencil, const Subspace& subspace) {
+std::vector<Eigenpair> eigenpairs(const ExecutionSpace& space, const Pencil& pencil,
+                                  const Subspace& subspace) {
   std::vector<double> weights(pencil.size());
   for (Index n = 0; n < pencil.size(); ++n) {
     weights[n] = subspace.entry(n) / std::sqrt(pencil.rows[n].mass);
@@ -127,7 +127,7 @@ std::vector<Eigenpair> eigenpairs(const Pencil& pencil, const Subspace& subspace
     add(n, next, -link);
     add(next, n, -link);
   }
-  const SquareMatrix vectors = eigenvectors(std::move(matrix));
+  const SquareMatrix vectors = eigenvectors(space, std::move(matrix));
   std::vector<Eigenpair> pairs;
   for (Index mode = 0; mode < vectors.size(); ++mode) {
     std::vector<double> v = weights;
@@ -142,7 +142,7 @@ std::vector<Eigenpair> eigenpairs(const Pencil& pencil, const Subspace& subspace
 
 }  // namespace
 
-Eigenbasis::Eigenbasis(const Pencil& pencil)
+Eigenbasis::Eigenbasis(const ExecutionSpace& space, const Pencil& pencil)
     : sines(pencil.is_dirichlet()), folds(pencil.mirrored()) {
   const Index length = pencil.size();
   if (pencil.even()) {
@@ -152,8 +152,8 @@ Eigenbasis::Eigenbasis(const Pencil& pencil)
     }
     return;
   }
-  std::vector<std::vector<Eigenpair>> parts{eigenpairs(pencil, {length, folds ? 1 : 0})};
-  if (folds) parts.push_back(eigenpairs(pencil, {length, -1}));
+  std::vector<std::vector<Eigenpair>> parts{eigenpairs(space, pencil, {length, folds ? 1 : 0})};
+  if (folds) parts.push_back(eigenpairs(space, pencil, {length, -1}));
   for (Index mode = 0; mode < length; ++mode) {
     const Eigenpair& pair = parts[mode % std::ssize(parts)][mode / std::ssize(parts)];
     values.push_back(pair.value);
@@ -166,9 +166,10 @@ double Eigenbasis::cost(const Pencil& pencil) {
   if (pencil.even()) return 0;
   if (pencil.size() > max_dense_length || !(pencil.condition() < 1e14)) return HUGE_VAL;
   const double work = std::pow(static_cast<double>(pencil.size()), 3);
-  const double share = pencil.mirrored() ? 0.25 : pencil.periodic() ? 4 : 1;
-  // One host core does it, which is slow beside a GPU.
-  return work * share * (on_gpu ? 25 : 0.3);
+  const double share = pencil.mirrored() ? 0.25 : 1;
+  // One host core makes a cyclic matrix tridiagonal, which is slow beside a GPU.
+  return work * share *
+         (pencil.periodic() && !pencil.mirrored() ? (on_gpu ? 75 : 1.2) : (on_gpu ? 8 : 0.2));
 }
 
 }  // namespace stencilcg::separable

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "stencilcg/backend.hpp"
 #include "stencilcg/separable/factors/pencil.hpp"
 
 namespace stencilcg::separable {
@@ -12,7 +13,7 @@ struct Wave {
 /// The solutions of T v = lambda M v, scaled so that V^T M V = I. For positive links the first has
 /// the least eigenvalue, which is exactly 0 if the pencil has no ground.
 struct Eigenbasis {
-  explicit Eigenbasis(const Pencil& pencil);
+  Eigenbasis(const ExecutionSpace& space, const Pencil& pencil);
 
   /// The time that this takes, in the units of costs.hpp. It is infinite where the matrices of a
   /// transform would be too large, or rounding would mix the modes of least eigenvalue.

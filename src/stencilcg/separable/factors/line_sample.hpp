@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "stencilcg/operators/cell_rows.hpp"
+#include "stencilcg/runtime/tables.hpp"
 #include "stencilcg/separable/factors/pencil.hpp"
-#include "stencilcg/separable/factors/upload.hpp"
 
 namespace stencilcg::separable {
 
@@ -38,9 +38,7 @@ std::vector<PencilRow> sample_line(const ExecutionSpace& space, const Grid& grid
           if (slot / 2 != forward / 2) line(n).mass += in_slot(c, slot);
         }
       });
-  std::vector<PencilRow> rows(length);
-  Kokkos::deep_copy(space, Kokkos::View<PencilRow*, Kokkos::HostSpace>(rows.data(), length), line);
-  fence(space, "stencilcg::separable::sample_line");
+  std::vector<PencilRow> rows = download(space, line);
   grid.ranks().reduce(Reduction::sum,
                       std::span(reinterpret_cast<double*>(rows.data()), 3 * length));
   return rows;

@@ -17,7 +17,14 @@ struct KroneckerSum {
   /// A bound on the error in any cell over the 2-norm of the residual. If the sum is singular, for
   /// an error whose mean is zero by any weights.
   double inverse_norm = HUGE_VAL;
+
+  /// With i and k exchanged.
+  [[nodiscard]] KroneckerSum turned() const {
+    return {{axes[2], axes[1], axes[0]}, shift, indefinite, inverse_norm};
+  }
 };
+
+inline Extents turned(const Extents& grid) { return {grid.zdim, grid.width, grid.height}; }
 
 /// How a symmetric operator factors. Each link and ground of the factors is within a few roundings
 /// of the operator's own, so that a solve with them needs little or no refinement.

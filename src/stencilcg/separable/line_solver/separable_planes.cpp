@@ -72,7 +72,7 @@ void SeparablePlanes<Scalar>::refresh(const ExecutionSpace& space, const Pencil&
   eliminated_ = PlaneLines::of(planes_, groups_.size(), by_i);
   transformed_ = PlaneLines::of(planes_, groups_.size(), !by_i);
 
-  const Eigenbasis basis(by_i ? along_j : along_i);
+  const Eigenbasis basis(space, by_i ? along_j : along_i);
   side_shifts_ = upload(space, basis.values);
   std::vector<double> shifts;
   for (Index group = groups_.begin; group < groups_.end; ++group) {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "stencilcg/runtime/tables.hpp"
 #include "stencilcg/separable/factors/eigenbasis.hpp"
-#include "stencilcg/separable/factors/upload.hpp"
 #include "stencilcg/separable/transforms/matrix_pair.hpp"
 
 namespace stencilcg::separable {
