@@ -15,6 +15,8 @@ concept GridKernel = requires(const Kernel& kernel, Index column_number) {
   { Kernel::sum_count } -> std::convertible_to<int>;
   // A CPU visits short columns in Spans, each both the site and the argument of column().
   { Kernel::takes_spans } -> std::convertible_to<bool>;
+  // Whether each pack has coefficients of its own, which take a GPU many registers.
+  { Kernel::varies_along_k } -> std::convertible_to<bool>;
   // What all packs of a column share.
   kernel.template column<2>(column_number);
 };

@@ -29,6 +29,7 @@ struct PointwiseKernel {
   struct Column {};
   static constexpr int sum_count = SumCount;
   static constexpr bool takes_spans = true;
+  static constexpr bool varies_along_k = false;
   template <int Lanes, class Place>
   [[nodiscard]] STENCILCG_INLINE Column column(const Place& /*place*/) const {
     return {};

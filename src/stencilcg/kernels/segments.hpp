@@ -23,7 +23,9 @@ struct SegmentVisitor {
   STENCILCG_FLATTEN KOKKOS_FUNCTION Result operator()(Index segment) const {
     const auto [i, j] = patch.column(segment / per_column);
     const Index first = k.begin + segment % per_column * length;
-    return function(i, j, Interval{first, first + length < k.end ? first + length : k.end});
+    // Known to be one cell, a segment costs a GPU no loop.
+    const bool whole = length == 1 || first + length < k.end;
+    return function(i, j, Interval{first, whole ? first + length : k.end});
   }
 };
 

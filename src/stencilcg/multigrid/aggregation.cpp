@@ -18,6 +18,7 @@ struct Strength {
   Real* largest;
   const Real* masses;
 
+  static constexpr bool merged = Merged;
   static constexpr Real share = 0.2;
   /// Two cubes of 2 x 2 x 2 cells have 6, and two lines of two cells have 2.
   static constexpr Real worst_quality = 5;
@@ -130,10 +131,14 @@ struct Grouping {
     for_each_bit(Bits{links[n]}, [&](int link) { sets.join(n, matrix.neighbour(n, link)); });
   }
 
-  /// The neighbour that a node follows if it is left alone, or else itself.
+  /// The neighbour that a node follows if it is left alone, or else itself. In a second pass, one
+  /// whose partner may be on another rank stays alone, or the aggregates at a cut would grow too
+  /// long.
   [[nodiscard]] STENCILCG_INLINE int leader(int n) const {
     int found = n;
-    Real strongest = strength.share * strength.largest[n];
+    const Real least = strength.share * strength.largest[n];
+    Real strongest = least;
+    int cut_off = 0;
     for_each_link(matrix, n, [&](int other, Real weight) {
       // Equals must not follow each other, or a whole line could become one aggregate.
       const int strong = all_if(strength.strong(n, other, weight));
@@ -143,8 +148,9 @@ struct Grouping {
       const Real offer = weight * static_cast<Real>(may_lead & 1);
       found ^= (found ^ other) & all_if(offer > strongest);
       strongest = offer > strongest ? offer : strongest;
+      cut_off |= all_if(weight > least) & all_if(matrix.diagonal[other] == 0);
     });
-    return found;
+    return AnyStrength::merged && cut_off != 0 ? n : found;
   }
 };
 
@@ -171,6 +177,18 @@ void group(const ExecutionSpace& space, const AnyGrouping& steps) {
       space, "stencilcg::multigrid::flatten", nodes, KOKKOS_LAMBDA(int n) {
         if (labels[n] >= 0) UnionFind<int>(labels).flatten(n);
       });
+}
+
+/// Most lists are short, and nearly in order.
+STENCILCG_INLINE void shell_sort(int* values, int count) {
+  for (int gap = count > 12 ? count / 3 : 1; gap > 0; gap = gap == 2 ? 1 : gap / 3) {
+    for (int next = gap; next < count; ++next) {
+      const int value = values[next];
+      int at = next;
+      for (; at >= gap && values[at - gap] > value; at -= gap) values[at] = values[at - gap];
+      values[at] = value;
+    }
+  }
 }
 
 static_assert(node_alignment % Enumeration::word_bits == 0);
@@ -210,13 +228,7 @@ Aggregates number_sets(const ExecutionSpace& space, const Interval& nodes, int* 
   // Threads arrive in any order, but sums over the children must not.
   for_each_node(
       space, "stencilcg::multigrid::sort_children", {0, roots.count}, KOKKOS_LAMBDA(int parent) {
-        int* const children = aggregates.children + starts[parent];
-        for (int next = 1, count = aggregates.size(parent); next < count; ++next) {
-          const int child = children[next];
-          int at = next;
-          for (; at > 0 && children[at - 1] > child; --at) children[at] = children[at - 1];
-          children[at] = child;
-        }
+        shell_sort(aggregates.children + starts[parent], aggregates.size(parent));
       });
   return aggregates;
 }

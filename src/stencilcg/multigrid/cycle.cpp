@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "stencilcg/multigrid/fused_levels.hpp"
 #include "stencilcg/multigrid/smoother.hpp"
 
 namespace stencilcg::multigrid {
@@ -12,6 +11,30 @@ namespace {
 // (Braess, Computing 55, 1995).
 constexpr double weight_of_one_cycle = 1.5;
 constexpr double weight_of_two_steps = 1.3;
+
+/// g -= alpha image, for the first of two steps.
+template <class Real>
+void descend(const ExecutionSpace& space, const Interval& nodes, const StepSums* sums,
+             const Real* image, Real* g) {
+  for_each_pack<WidePack<Real>>(
+      space, "stencilcg::multigrid::descend", nodes, KOKKOS_LAMBDA(WidePack<Real> at) {
+        const auto alpha = static_cast<Real>(Step::from(*sums, 0).alpha);
+        at.store(g, at.load(g) - alpha * at.load(image));
+      });
+}
+
+/// Replaces u by the sum of both steps.
+template <class Real>
+void add_steps(const ExecutionSpace& space, const Interval& nodes, const StepSums* sums,
+               const Real* p, Real* u) {
+  for_each_pack<WidePack<Real>>(
+      space, "stencilcg::multigrid::add_steps", nodes, KOKKOS_LAMBDA(WidePack<Real> at) {
+        const Step first = Step::from(sums[0], 0);
+        const Step second = Step::from(sums[1], first.curvature);
+        at.store(u, static_cast<Real>(first.alpha + second.alpha * second.beta) * at.load(p) +
+                        static_cast<Real>(second.alpha) * at.load(u));
+      });
+}
 
 /// Also adds up the product of its result with D y.
 template <class Matrix, class Real = typename Matrix::Real>
@@ -29,28 +52,23 @@ struct LastRelaxation {
 
 }  // namespace
 
-SmallLevels SmallLevels::under(double unknowns) {
-  if (!on_gpu) return {};
-  // Past 2,500 nodes, a dense matrix takes longer to read than the launches that it saves.
-  return {60000, std::min(2500.0, 2 * std::sqrt(unknowns))};
-}
-
 template <class Real>
-Cycle<Real>::Cycle(const ExecutionSpace& space, Hierarchy<Real>& hierarchy,
-                   const SmallLevels& small, Arena& arena)
+Cycle<Real>::Cycle(const ExecutionSpace& space, Hierarchy<Real>& hierarchy, double dense_nodes,
+                   Arena& arena)
     : levels_(hierarchy.levels()),
-      fused_nodes_(small.fused),
       dense_depth_(levels_.size() - 1),
       dense_{hierarchy.coarsest_inverse(), static_cast<int>(levels_.back().unknowns)},
       takes_two_steps_(levels_.size()),
       sums_(arena.take<StepSums>(2 * std::ssize(levels_))) {
-  // A level takes two steps if they cost less than the last level that did. The smallest levels
-  // cost their launches and messages, which only a large grid can afford more of.
-  const double most_visits = levels_.front().unknowns > 4e6 ? 16 : 8;
+  // A level takes two steps if they cost less than the last level that did. A small one costs its
+  // launches and messages, so it gets only a few visits.
+  constexpr double small_level = 30000;
+  constexpr double most_visits = 8;
   double visits = 1;
   double last = levels_.front().unknowns;
   for (std::size_t n = 1; n + 1 < levels_.size(); ++n) {
-    if (visits < most_visits && least_coarsening * levels_[n].unknowns <= last) {
+    const bool affordable = visits < most_visits || levels_[n].unknowns > small_level;
+    if (affordable && least_coarsening * levels_[n].unknowns <= last) {
       takes_two_steps_[n] = true;
       visits *= 2;
       last = levels_[n].unknowns;
@@ -59,9 +77,21 @@ Cycle<Real>::Cycle(const ExecutionSpace& space, Hierarchy<Real>& hierarchy,
   }
   for (; dense_depth_ > 1 && !takes_two_steps_[dense_depth_ - 1]; --dense_depth_) {
     const Level<Real>& level = levels_[dense_depth_ - 1];
-    if (level.unknowns > small.dense || !level.halo.ranks().alone()) break;
-    dense_ = fold(space, level, weight_of_one_cycle, dense_, arena);
+    if (level.unknowns > dense_nodes || !level.halo.ranks().alone()) break;
+    dense_ = fold(space, level, weight(dense_depth_ - 1, weight_of_one_cycle), dense_, arena);
   }
+}
+
+template <class Real>
+double Cycle<Real>::weight(std::size_t depth, double full) const {
+  const double coarsening = levels_[depth - 1].unknowns / levels_[depth].unknowns;
+  return 1 + (full - 1) * std::min(1.0, (coarsening - 1) / 3);
+}
+
+template <class Real>
+double Cycle<Real>::dense_nodes_for(double unknowns) {
+  // Past the first figure, the matrix takes longer to read than the launches that it saves.
+  return on_gpu ? std::min(2500.0, 2 * std::sqrt(unknowns)) : 0;
 }
 
 template <class Real>
@@ -94,54 +124,46 @@ void Cycle<Real>::correct(const ExecutionSpace& space, CycleKind kind, std::size
   find_residual(space, matrix, level.g, factor, smoothed, level.spare);
   restrict_to<Real>(space, level.transfer, level.spare, next.arrays().diagonal, next.g);
   level.gather.exchange(space, next.g);
-  const Correction<Real> correction = solve_coarse(space, kind, depth + 1);
-  const bool blended = correction.sums != nullptr;
-  if (blended) store_blend(space, next.arrays().nodes, correction, next.u);
-  add_prolonged<Real>(space, level.transfer, matrix.nodes, factor, smoothed,
-                      blended ? 1 : correction.weight, next.u, to);
+  const Real scale = solve_coarse(space, kind, depth + 1);
+  add_prolonged<Real>(space, level.transfer, matrix.nodes, factor, smoothed, scale, next.u, to);
 }
 
 template <class Real>
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the levels
-void Cycle<Real>::visit(const ExecutionSpace& space, CycleKind kind, std::size_t depth,
-                        const Remaining<Real>& g) {
+void Cycle<Real>::visit(const ExecutionSpace& space, CycleKind kind, std::size_t depth) {
   const Level<Real>& level = levels_[depth];
-  if (is_fused(level)) {
-    fused_descent(space, level, g, levels_[depth + 1]);
-    return fused_ascent(space, level, g, solve_coarse(space, kind, depth + 1));
-  }
-  correct(space, kind, depth, level.graph(), single_weight, level.g, level.spare);
+  const Graph<Real>& graph = level.graph();
+  correct(space, kind, depth, graph, single_weight, level.g, level.spare);
   level.halo.exchange(space, level.spare);
-  Relaxation<Graph<Real>>{level.graph(), level.g, 1, level.spare, single_weight, level.u}.run(
-      space);
+  Relaxation<Graph<Real>>{graph, level.g, 1, level.spare, single_weight, level.u}.run(space);
 }
 
 template <class Real>
-Correction<Real> Cycle<Real>::solve_coarse(const ExecutionSpace& space, CycleKind kind,
-                                           std::size_t depth) {
+Real Cycle<Real>::solve_coarse(const ExecutionSpace& space, CycleKind kind, std::size_t depth) {
   Level<Real>& level = levels_[depth];
   if (depth == dense_depth_) {
     multiply(space, dense_, level);
-    return {1, level.u};
+    return 1;
   }
-  visit(space, kind, depth, {level.g});
-  if (kind == CycleKind::v || !takes_two_steps_[depth]) return {weight_of_one_cycle, level.u};
+  visit(space, kind, depth);
+  if (kind == CycleKind::v || !takes_two_steps_[depth]) return weight(depth, weight_of_one_cycle);
 
   const Graph<Real>& graph = level.graph();
   StepSums* const sums = sums_ + 2 * depth;
-  const auto measure = [&](const auto& kernel, StepSums* kept) {
+  const auto measure = [&](const Real* p, StepSums* kept) {
     level.halo.exchange(space, level.u);
-    sum_packs<typename Graph<Real>::Nodes>(space, "stencilcg::multigrid::measure", graph.nodes,
-                                           kernel, level.halo.ranks(), kept);
+    sum_packs<typename Graph<Real>::Nodes>(
+        space, "stencilcg::multigrid::measure", graph.nodes,
+        MeasureStep<Graph<Real>>{graph, level.g, level.u, p, level.spare}, level.halo.ranks(),
+        kept);
   };
-  measure(MeasureFirstStep<Real>{graph, level.g, level.u, level.spare}, sums);
-  Remaining<Real> remaining{level.g, level.spare, sums};
-  if (!is_fused(level))
-    store_blend(space, graph.nodes, std::exchange(remaining, {level.g}), level.g);
+  measure(nullptr, sums);
+  descend(space, graph.nodes, sums, level.spare, level.g);
   std::swap(level.u, level.p);
-  visit(space, kind, depth, remaining);
-  measure(MeasureSecondStep<Real>{graph, remaining, level.u, level.p}, sums + 1);
-  return {weight_of_two_steps, level.u, level.p, sums};
+  visit(space, kind, depth);
+  measure(level.p, sums + 1);
+  add_steps(space, graph.nodes, sums, level.p, level.u);
+  return weight(depth, weight_of_two_steps);
 }
 
 template class Cycle<float>;

@@ -11,21 +11,15 @@ enum class CycleKind : std::uint8_t {
   k,  ///< with two steps of flexible CG on the larger levels (Notay and Vassilevski, 2008)
 };
 
-/// The most nodes that a coarse level may have to be treated in these ways, which save launches.
-struct SmallLevels {
-  double fused = 0;  ///< as in fused_levels.hpp
-  double dense = 0;  ///< as a DenseCycle, if it takes one cycle
-
-  /// What suits the back end, and a finest level of this size.
-  static SmallLevels under(double unknowns);
-};
-
 /// Sets the finest level's u from its g. Each level smooths on the way down and up.
 template <class Real>
 class Cycle {
  public:
-  Cycle(const ExecutionSpace& space, Hierarchy<Real>& hierarchy, const SmallLevels& small,
-        Arena& arena);
+  /// Levels of at most `dense_nodes` that take one cycle become a DenseCycle.
+  Cycle(const ExecutionSpace& space, Hierarchy<Real>& hierarchy, double dense_nodes, Arena& arena);
+
+  /// What suits the back end, and a finest level of this size.
+  static double dense_nodes_for(double unknowns);
 
   /// Returns u.Dy, or zero without a `y`.
   double run(const ExecutionSpace& space, CycleKind kind, const Real* y = nullptr);
@@ -38,16 +32,15 @@ class Cycle {
   template <class Matrix>
   void correct(const ExecutionSpace& space, CycleKind kind, std::size_t depth, const Matrix& matrix,
                Real factor, Real* smoothed, Real* to);
-  /// Sets a coarse level's u from its g.
-  void visit(const ExecutionSpace& space, CycleKind kind, std::size_t depth,
-             const Remaining<Real>& g);
-  Correction<Real> solve_coarse(const ExecutionSpace& space, CycleKind kind, std::size_t depth);
-  [[nodiscard]] bool is_fused(const Level<Real>& level) const {
-    return level.unknowns <= fused_nodes_ && level.halo.ranks().alone();
-  }
+  /// Sets a coarse level's u from its g, by one cycle.
+  void visit(const ExecutionSpace& space, CycleKind kind, std::size_t depth);
+  /// The same by as many as the level takes. Returns the weight that u should get.
+  Real solve_coarse(const ExecutionSpace& space, CycleKind kind, std::size_t depth);
+
+  /// For a level's correction. It is `full` if aggregates have four nodes or more, and 1 for one.
+  [[nodiscard]] double weight(std::size_t depth, double full) const;
 
   std::vector<Level<Real>>& levels_;
-  double fused_nodes_;
   std::size_t dense_depth_;
   DenseCycle dense_;
   std::vector<bool> takes_two_steps_;

@@ -66,15 +66,13 @@ void list_offsets(const ExecutionSpace& space, const FreeWord& own_word,
       });
 }
 
+/// `parts` arrays in a row, each of whole packs.
 template <class Real>
-Weight<Real>* zero_weights(const ExecutionSpace& space, Index count, Arena& arena, int parts = 1) {
-  auto* const weights = arena.take<Weight<Real>>(parts * count);
-  for_each_node(
-      space, "stencilcg::multigrid::zero", {0, count}, KOKKOS_LAMBDA(int n) {
-        assign(weights[n], 0);
-        assign(weights[n + (parts - 1) * count], 0);
-      });
-  return weights;
+Weight<Real>* zero_weights(const ExecutionSpace& space, Index size, Arena& arena, int parts = 1) {
+  const Index length = size * Index{sizeof(Weight<Real>)} / Index{sizeof(Real)};
+  Real* const values = arena.take<Real>(parts * length);
+  for (int part = 0; part < parts; ++part) set_zero(space, values + part * length, length);
+  return reinterpret_cast<Weight<Real>*>(values);
 }
 
 /// Links or grounds, with their remainders.

@@ -28,90 +28,22 @@ struct Step {
   }
 };
 
-/// a first + b second
-template <class Real>
-struct Blend {
-  Real a;
-  const Real* first;
-  Real b;
-  const Real* second;
-
-  STENCILCG_INLINE Real operator()(int n) const { return a * first[n] + b * second[n]; }
-};
-
-// A GPU finds the lengths of its steps itself, so the next two vectors are known only to kernels.
-
-/// A coarse level's g, after a first step if there are `sums`.
-template <class Real>
-struct Remaining {
-  const Real* g;
-  const Real* image = g;  ///< D^-1 A times that step's direction
-  const StepSums* sums = nullptr;
-
-  [[nodiscard]] STENCILCG_INLINE Blend<Real> blend() const {
-    return {1, g, sums == nullptr ? 0 : static_cast<Real>(-Step::from(*sums, 0).alpha), image};
-  }
-};
-
-/// `weight` times a cycle's result u, or if there are `sums` times both steps together.
-template <class Real>
-struct Correction {
-  Real weight;
-  const Real* u;
-  const Real* p = u;  ///< the first step's direction
-  const StepSums* sums = nullptr;
-
-  [[nodiscard]] STENCILCG_INLINE Blend<Real> blend() const {
-    if (sums == nullptr) return {weight, u, 0, u};
-    const Step first = Step::from(sums[0], 0);
-    const Step second = Step::from(sums[1], first.curvature);
-    return {static_cast<Real>(weight * second.alpha), u,
-            static_cast<Real>(weight * (first.alpha + second.alpha * second.beta)), p};
-  }
-};
-
-/// Stores either of those.
-template <class Real, class Vector>
-void store_blend(const ExecutionSpace& space, const Interval& nodes, const Vector& vector,
-                 Real* to) {
-  for_each_pack<WidePack<Real>>(
-      space, "stencilcg::multigrid::blend", nodes, KOKKOS_LAMBDA(WidePack<Real> at) {
-        const Blend<Real> blend = vector.blend();
-        at.store(to, blend.a * at.load(blend.first) + blend.b * at.load(blend.second));
-      });
-}
-
-/// Adds up the StepSums of a coarse level's first step, and stores D^-1 A u.
-template <class Real>
-struct MeasureFirstStep {
-  Graph<Real> graph;
-  const Real *g, *u;
+/// Adds up the StepSums of a level, by all digits of the finest. Without a last direction `p`, it
+/// stores D^-1 A u.
+template <LevelMatrix Matrix, class Real = typename Matrix::Real>
+struct MeasureStep {
+  Matrix matrix;
+  const Real *g, *u, *p;
   Real* image;
 
   template <class Sums>
-  STENCILCG_INLINE void operator()(typename Graph<Real>::Nodes at, Sums& sums) const {
-    const auto diagonal = at.load(graph.diagonal);
-    const auto a_u = graph.product(at, u);
+  STENCILCG_INLINE void operator()(typename Matrix::Nodes at, Sums& sums) const {
+    const auto diagonal = at.load(matrix.diagonal);
+    const auto a_u = keep_where(matrix.template product<true>(at, u), diagonal);
     sums.add(u_a_u, at.load(u) * a_u);
     sums.add(u_r, at.load(u) * (diagonal * at.load(g)));
+    if (p != nullptr) return sums.add(p_a_u, at.load(p) * a_u);
     at.store(image, quotient(a_u, diagonal));
-  }
-};
-
-template <class Real>
-struct MeasureSecondStep {
-  Graph<Real> graph;
-  Remaining<Real> remaining;
-  const Real *u, *p;
-
-  template <class Sums>
-  STENCILCG_INLINE void operator()(typename Graph<Real>::Nodes at, Sums& sums) const {
-    const Blend<Real> g = remaining.blend();
-    const auto r = at.load(graph.diagonal) * (at.load(g.first) + g.b * at.load(g.second));
-    const auto a_u = graph.product(at, u);
-    sums.add(u_a_u, at.load(u) * a_u);
-    sums.add(u_r, at.load(u) * r);
-    sums.add(p_a_u, at.load(p) * a_u);
   }
 };
 

@@ -65,18 +65,21 @@ struct Graph : NodeArrays<Real> {
     Real positive_ = 0;
   };
 
-  template <class Function>
+  template <class AnyBatch = Batch, class Function>
   STENCILCG_INLINE void for_each_batch(int n, const Function& function) const {
     const auto [first, end] = slices.entries(n);
-    for (Index start = first; start < end; start += Batch::count * height) {
-      Batch links;
+    const int* others = neighbours + first;
+    const Weight<Real>* own = weights + first;
+    for (auto left = static_cast<int>((end - first) / height); left > 0; left -= AnyBatch::count) {
+      AnyBatch links;
       STENCILCG_UNROLL
-      for (int link = 0; link < Batch::count; ++link) {
-        const Index entry = start + link * height;
-        links.others[link] = entry < end ? neighbours[entry] : n;
-        links.weights[link] = entry < end ? static_cast<Real>(weights[entry]) : 0;
+      for (int link = 0; link < AnyBatch::count; ++link) {
+        links.others[link] = link < left ? others[link * height] : n;
+        links.weights[link] = link < left ? static_cast<Real>(own[link * height]) : 0;
       }
       function(links);
+      others += AnyBatch::count * height;
+      own += AnyBatch::count * height;
     }
   }
 
@@ -84,28 +87,30 @@ struct Graph : NodeArrays<Real> {
     return neighbours[slices.entries(n).begin + link * height];
   }
 
-  /// One row of A x, for a vector whose entries `x(n)` gives.
-  template <class Vector>
-  [[nodiscard]] STENCILCG_INLINE Real row_product(int n, const Vector& x) const {
-    const Real own = x(n);
-    Real sum = this->ground[n] * own;
-    for_each_link(*this, n, [&](int other, Real weight) { sum += weight * (own - x(other)); });
-    return sum;
-  }
-
+  /// A coarse level is defined by its rounded weights, so those are exact.
+  template <bool Exact = true>
   [[nodiscard]] STENCILCG_INLINE auto product(Nodes at, const Real* x) const {
-    using Values = decltype(at.load(x));
+    const auto own = at.load(x);
+    auto sum = at.load(this->ground) * own;
     if constexpr (on_gpu) {
-      return Values{row_product(at.first, [x](int n) { return x[n]; })};
+      const auto add = [&](const auto& links) {
+        STENCILCG_UNROLL
+        for (int n = 0; n < links.count; ++n)
+          sum[0] += links.weights[n] * (own[0] - x[links.others[n]]);
+      };
+      // A small level takes as long as the loads of its longest row wait for each other.
+      if (slices.entries(at.first).size() > Batch::count * height) {
+        for_each_batch<LinkBatch<Real, 3 * Batch::count>>(at.first, add);
+      } else {
+        for_each_batch(at.first, add);
+      }
     } else {
-      const Values own = at.load(x);
-      Values sum = at.load(this->ground) * own;
       const auto [first, end] = slices.entries(at.first);
       for (Index entry = first; entry < end; entry += height) {
         sum += Nodes{}.load(weights + entry) * (own - Nodes{}.gather(x, neighbours + entry));
       }
-      return sum;
     }
+    return sum;
   }
 };
 

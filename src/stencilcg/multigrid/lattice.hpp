@@ -2,8 +2,6 @@
 
 // The two forms of the finest level's matrix, which stand for an operator's free cells.
 
-#include <cstdlib>
-
 #include "stencilcg/grid.hpp"
 #include "stencilcg/kernels/layout.hpp"
 #include "stencilcg/multigrid/enumeration.hpp"
@@ -30,18 +28,11 @@ struct FinestArrays : NodeArrays<Real> {
     }
   }
 
-  /// Returns by how many steps a rounded weight has changed, of which 128 make a factor of two.
-  STENCILCG_INLINE int store(Weight<Real>* weights, Index n, Real value) const {
+  STENCILCG_INLINE void store(Weight<Real>* weights, Index n, Real value) const {
+    assign(weights[n], value);
     if constexpr (rounds_weights<Real>) {
-      const int change = Bfloat(value).bits - weights[n].bits;
-      assign(weights[n], value);
       reinterpret_cast<Remainder*>(weights + this->size)[n] =
           static_cast<Remainder>(same_bits<std::uint32_t>(value));
-      return std::abs(change);
-    } else {
-      const bool same = weights[n] == value;
-      weights[n] = value;
-      return same ? 0 : 0xffff;
     }
   }
 };

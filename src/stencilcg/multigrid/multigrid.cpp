@@ -30,9 +30,8 @@ struct InPrecision {
     constexpr int most_drift = 32;
     constexpr bool single = std::is_same_v<Real, float>;
     constexpr double most_stiffness = std::is_same_v<Scalar, float> ? 1e6 : 1e8;
-    const Census census = store_operator(space, a, scale, finest());
-    if (single && census.too_light) return false;
-    drift += census.greatest_change;
+    if constexpr (single) drift += cg ? greatest_change(space, a, scale, finest()) : 0;
+    if (!store_operator(space, a, scale, finest()) && single) return false;
     if (cg && drift <= most_drift) return true;
     cg.reset();
     drift = 0;

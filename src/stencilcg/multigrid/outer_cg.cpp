@@ -17,23 +17,6 @@ void redirect(const ExecutionSpace& space, const Level<Real>& level, Real beta) 
       KOKKOS_LAMBDA(WidePack<Real> at) { at.store(u, at.load(u) + beta * at.load(p)); });
 }
 
-/// Adds up the StepSums with p in the place of u, and stores D^-1 A p.
-template <LevelMatrix Matrix, class Real = typename Matrix::Real>
-struct MeasureDirection {
-  Matrix matrix;
-  const Real *g, *p;
-  Real* image;
-
-  template <class Sums>
-  STENCILCG_INLINE void operator()(WidePack<Real> at, Sums& sums) const {
-    const auto diagonal = at.load(matrix.diagonal);
-    const auto a_p = keep_where(matrix.template product<true>(at, p), diagonal);
-    sums.add(u_a_u, at.load(p) * a_p);
-    sums.add(u_r, at.load(p) * (diagonal * at.load(g)));
-    at.store(image, quotient(a_p, diagonal));
-  }
-};
-
 /// Takes a step along p, and sums the squares of the new residual. If it `Adds`, that step and the
 /// one before go into e.
 template <class Real, bool Adds>
@@ -71,10 +54,11 @@ struct TakeStep {
 template <class Real>
 double largest_in_cycle(const ExecutionSpace& space, const Level<Real>& level, Real beta) {
   const Weight<Real>* const diagonal = level.arrays().diagonal;
-  const Blend<Real> u{1, level.p, -beta, beta == 0 ? level.p : level.u};
+  const Real* const p = level.p;
+  const Real* const last_p = beta == 0 ? p : level.u;
   const auto own = reduce_nodes<Largest<Real>>(
       space, "stencilcg::multigrid::largest_step", level.arrays().nodes, KOKKOS_LAMBDA(int n) {
-        const Real value = u(n);
+        const Real value = p[n] - beta * last_p[n];
         return Largest<Real>::of(diagonal[n] > 0 ? value : 0);
       });
   return level.halo.ranks().max(own.magnitude());
@@ -86,7 +70,7 @@ template <class Real>
 OuterCg<Real>::OuterCg(const ExecutionSpace& space, Hierarchy<Real>& hierarchy,
                        Workspace& workspace)
     : level_(hierarchy.levels().front()),
-      cycle_(space, hierarchy, SmallLevels::under(level_.unknowns), workspace.kept),
+      cycle_(space, hierarchy, Cycle<Real>::dense_nodes_for(level_.unknowns), workspace.kept),
       image_(zero_vector<Real>(space, level_.arrays().size, workspace.scratch)) {}
 
 // The product is that of the rounded p. With a recurrence for it, the rounding of p in f32 would
@@ -99,7 +83,7 @@ StepSums OuterCg<Real>::next_direction(const ExecutionSpace& space, Real beta) {
   return level_.with_lattice([&]<class Matrix>(const Matrix& matrix) {
     return sum_packs<WidePack<Real>, 3>(
         space, "stencilcg::multigrid::direction", matrix.nodes,
-        MeasureDirection<Matrix>{matrix, level_.g, level_.p, image_}, level_.halo.ranks());
+        MeasureStep<Matrix>{matrix, level_.g, level_.p, nullptr, image_}, level_.halo.ranks());
   });
 }
 

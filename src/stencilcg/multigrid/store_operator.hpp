@@ -1,22 +1,23 @@
 #pragma once
 
+// Puts `scale` times an operator into a finest level that its FreeCells fit. Links to fixed cells
+// become grounds. All ranks call each function together.
+
 #include "stencilcg/multigrid/level.hpp"
 #include "stencilcg/stencil_operator.hpp"
 
 namespace stencilcg::multigrid {
 
-/// What storing an operator has shown, on all ranks.
-struct Census {
-  /// Whether a link or ground is too small for f32, in whose range its square and what is divided
-  /// by it must stay.
-  bool too_light;
-  /// Of any link or ground from what the level held, as FinestArrays::store counts it.
-  int greatest_change;
-};
-
-/// Stores `scale` times `a` in a level that its FreeCells fit. Links to fixed cells become grounds.
+/// Returns whether all links and grounds are large enough for a cycle in f32, in whose range their
+/// squares and what is divided by them must stay.
 template <class Real, class Scalar>
-Census store_operator(const ExecutionSpace& space, const StencilOperator<Scalar>& a, double scale,
-                      const Level<Real>& finest);
+bool store_operator(const ExecutionSpace& space, const StencilOperator<Scalar>& a, double scale,
+                    const Level<Real>& finest);
+
+/// The most by which that would change a link or ground, in steps of a Bfloat. 128 of those make a
+/// factor of two.
+template <class Scalar>
+int greatest_change(const ExecutionSpace& space, const StencilOperator<Scalar>& a, double scale,
+                    const Level<float>& finest);
 
 }  // namespace stencilcg::multigrid

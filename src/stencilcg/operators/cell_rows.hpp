@@ -116,8 +116,8 @@ class CellRows {
       STENCILCG_INDEPENDENT
       for (Index n = k.begin; n < k.end; ++n) function(Cell{i, j, n}, table.links({i, j, n}));
     };
-    if (!on_gpu && form_ == Form::layered) return from(layered_);
-    if (!on_gpu && form_ == Form::by_cell && !periodic_k_) return from(cells_);
+    if (form_ == Form::layered) return from(layered_);
+    if (form_ == Form::by_cell && !periodic_k_) return from(cells_);
     for (Index n = k.begin; n < k.end; ++n) function(Cell{i, j, n}, links({i, j, n}));
   }
 

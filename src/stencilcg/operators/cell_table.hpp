@@ -9,6 +9,7 @@ template <class ScalarType>
 struct CellTable {
   using Scalar = ScalarType;
   static constexpr bool takes_spans = true;
+  static constexpr bool varies_along_k = true;
   struct Column {};
 
   /// `bottom` holds each link one cell lower, so that a symmetric operator can share `top`.

@@ -49,6 +49,7 @@ class ColumnTable {
  public:
   using Scalar = ScalarType;
   static constexpr bool takes_spans = true;
+  static constexpr bool varies_along_k = false;
   using Record = ColumnRecord<Scalar>;
 
   ColumnTable() = default;

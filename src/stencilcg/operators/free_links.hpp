@@ -29,7 +29,7 @@ class FreeLinks {
   /// As CellRows::for_each.
   template <class Function>
   STENCILCG_INLINE void for_each(Index i, Index j, Interval k, const Function& function) const {
-    if (!on_gpu && !masked_) return rows_.for_each(i, j, k, function);
+    if (!masked_) return rows_.for_each(i, j, k, function);
     for (Index n = k.begin; n < k.end; ++n) function(Cell{i, j, n}, (*this)({i, j, n}));
   }
 

@@ -28,6 +28,7 @@ template <class ScalarType>
 struct LayeredTable {
   using Scalar = ScalarType;
   static constexpr bool takes_spans = false;
+  static constexpr bool varies_along_k = true;
 
   const LayeredColumn<Scalar>* columns;  ///< by Layout::column_number
   LayerProfile<const Scalar*> profile;

@@ -21,6 +21,7 @@ template <class Table, class AnySite = Site<double, 2>, class Values = typename 
 concept CoefficientTable = requires(const Table& table, const AnySite& site, Index number,
                                     const typename Table::Scalar* field) {
   { Table::takes_spans } -> std::convertible_to<bool>;
+  { Table::varies_along_k } -> std::convertible_to<bool>;
   { table.row(site, table.template column<2, double>(number)) } -> StencilRow<Values>;
   // A field's neighbours, which wrap round where the operator is periodic along k.
   { table.around(site, field) } -> std::same_as<Star<Values>>;
@@ -36,6 +37,7 @@ struct StencilKernel {
   using Real = RealType;
   static constexpr int sum_count = SumCount;
   static constexpr bool takes_spans = Table::takes_spans;
+  static constexpr bool varies_along_k = Table::varies_along_k;
 
   Table table;
   FixedMask fixed;

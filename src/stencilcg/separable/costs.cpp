@@ -73,10 +73,13 @@ bool survives_rounded_diagonals(const StencilOperator<Scalar>& a) {
 }  // namespace
 
 template <class Scalar>
+bool fourier_takes(const Extents& grid, const KroneckerSum& sum) {
+  return std::isfinite(column_cost(grid, sum.axes[2]) + cost_across<Scalar>(grid, sum));
+}
+
+template <class Scalar>
 bool fourier_applies(const StencilOperator<Scalar>& a, const Structure& structure) {
-  const Extents& grid = a.grid().whole();
-  return structure.sum && (std::isfinite(column_cost(grid, structure.sum->axes[2]) +
-                                         cost_across<Scalar>(grid, *structure.sum)) ||
+  return structure.sum && (fourier_takes<Scalar>(a.grid().whole(), *structure.sum) ||
                            fourier_turns<Scalar>(a.grid(), *structure.sum));
 }
 
@@ -126,6 +129,8 @@ double least_transform_cost(const StencilOperator<Scalar>& a) {
 
 template double least_transform_cost(const StencilOperator<float>&);
 template double least_transform_cost(const StencilOperator<double>&);
+template bool fourier_takes<float>(const Extents&, const KroneckerSum&);
+template bool fourier_takes<double>(const Extents&, const KroneckerSum&);
 template bool fourier_turns<float>(const Grid&, const KroneckerSum&);
 template bool fourier_turns<double>(const Grid&, const KroneckerSum&);
 template bool fourier_applies(const StencilOperator<float>&, const Structure&);

@@ -17,6 +17,10 @@ bool fourier_applies(const StencilOperator<Scalar>& a, const Structure& structur
 template <class Scalar>
 bool modal_applies(const StencilOperator<Scalar>& a, const Structure& structure);
 
+/// Whether it can solve with the axes in this order.
+template <class Scalar>
+bool fourier_takes(const Extents& grid, const KroneckerSum& sum);
+
 /// Whether fourier should exchange i and k, so that it need not transform along k.
 template <class Scalar>
 bool fourier_turns(const Grid& grid, const KroneckerSum& sum);

@@ -61,7 +61,7 @@ template <class Scalar>
 void FourierIteration<Scalar>::diagonalise(const ExecutionSpace& space,
                                            const separable::KroneckerSum& given,
                                            const CentreRange& centres) {
-  const separable::KroneckerSum sum = turned_ ? given.turned() : given;
+  const separable::KroneckerSum sum = as_solved(given);
   definite_ = !sum.indefinite;
   inverse_norm_ = sum.inverse_norm;
   if (!definite_) return;
@@ -80,9 +80,10 @@ template <class Scalar>
 bool FourierIteration<Scalar>::refresh(const ExecutionSpace& space,
                                        const StencilOperator<Scalar>& a) {
   const separable::Structure structure = separable::find_structure(space, a);
-  if (!separable::fourier_applies(a, structure) ||
-      separable::fourier_turns<Scalar>(a.grid(), *structure.sum) != turned_.has_value())
+  if (!structure.sum ||
+      !separable::fourier_takes<Scalar>(solved_grid().whole(), as_solved(*structure.sum))) {
     return false;
+  }
   diagonalise(space, *structure.sum, a.coefficients().centres());
   return true;
 }

@@ -42,6 +42,9 @@ class FourierIteration final : public TransformIteration<Scalar> {
   void diagonalise(const ExecutionSpace& space, const separable::KroneckerSum& given,
                    const CentreRange& centres);
 
+  [[nodiscard]] separable::KroneckerSum as_solved(const separable::KroneckerSum& sum) const {
+    return turned_ ? sum.turned() : sum;
+  }
   [[nodiscard]] const Grid& solved_grid() const {
     return turned_ ? turned_->grid() : residual_.grid();
   }

@@ -74,6 +74,17 @@ TEST(MultigridIterations, WhereTheStrongAxisDiffersBetweenHalves) {
   EXPECT_LE(iterations_for(model), 30);
 }
 
+// Ranks cut it across, at places that its aggregates would otherwise span.
+TEST(MultigridIterations, InALongBlockOfThinLayers) {
+  Model model = medium_of({2501, 10, 10}, [](Cell at, int, double) {
+    return (at.i * 7 / 2501 + at.j / 2) % 2 == 1 ? 1e4 : 1;
+  });
+  std::ranges::fill(model.spacing[2], 100);
+  for (int face = 0; face < face_count; ++face) model.boundary[face] = model.held(0);
+  model.source = model.filled(1);
+  EXPECT_LE(iterations_for(model), 30);
+}
+
 TEST(MultigridIterations, InAPeriodicBoxWithBubbles) {
   Model model = medium_of(cube, [](Cell at, int, double) {
     return std::hypot(at.i % 18 - 9, at.j - 3, at.k - 27) < 7 ? 1000 : 1;

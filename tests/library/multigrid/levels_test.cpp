@@ -72,10 +72,10 @@ struct Built {
     hierarchy.coarsen(space);
   }
 
-  /// The result of a cycle on a random residual.
-  Values cycle(CycleKind kind, const SmallLevels& small) {
+  /// The result of a V-cycle on a random residual.
+  Values cycle(double dense_nodes) {
     upload(space, random_on(levels.front(), 1), levels.front().g);
-    Cycle<double>(space, hierarchy, small, workspace.kept).run(space, kind);
+    Cycle<double>(space, hierarchy, dense_nodes, workspace.kept).run(space, CycleKind::v);
     return on_host(levels.front().u, levels.front().arrays().size);
   }
 
@@ -161,25 +161,15 @@ TEST_P(Levels, AreTheSameOnEveryRun) {
   }
 }
 
-TEST_P(Levels, GiveTheSameCycleInFusedKernels) {
-  for (const CycleKind kind : {CycleKind::v, CycleKind::k}) {
-    const Values by_steps = cycle(kind, {});
-    // With the first, a fused level lies under one that is not.
-    for (const double fused : {levels[2].unknowns, HUGE_VAL}) {
-      EXPECT_LE(worst_error(cycle(kind, {.fused = fused}), by_steps), 1e-10);
-    }
-  }
-}
-
 TEST(SmallLevels, GiveTheSameCycleAsADenseMatrix) {
   // A rod, whose levels are many and small.
   Model model{{50000, 1, 1}};
   model.conductivity[0] = combination(1, random_values(model.grid.cells(), 5), 2, model.filled(1));
   model.boundary.north = model.held(1);
   Built rod(model);
-  const Values by_kernels = rod.cycle(CycleKind::v, {});
+  const Values by_kernels = rod.cycle(0);
   const double bytes = rod.workspace.kept.bytes();
-  EXPECT_LE(worst_error(rod.cycle(CycleKind::v, {.dense = 1000}), by_kernels), 1e-10);
+  EXPECT_LE(worst_error(rod.cycle(1000), by_kernels), 1e-10);
   EXPECT_GT(rod.workspace.kept.bytes(), bytes);
 }
 

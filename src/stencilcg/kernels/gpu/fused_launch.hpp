@@ -84,7 +84,7 @@ int run_fused_kernel(const ExecutionSpace& space, const char* label, const Layou
                      const Tiling& tiling,
                      const DeferredReduction<typename Kernel::Before>& reduction,
                      const Kernel& kernel) {
-  if constexpr (Lanes == max_lanes<typename Kernel::Real>) {
+  if constexpr (Lanes == max_lanes<typename Kernel::Real> && !Kernel::varies_along_k) {
     if (tiling.slots == 2) {
       return launch_tiles<Lanes, 2>(space, label, layout, tiling, reduction, kernel);
     }
@@ -92,14 +92,15 @@ int run_fused_kernel(const ExecutionSpace& space, const char* label, const Layou
   return launch_tiles<Lanes, 1>(space, label, layout, tiling, reduction, kernel);
 }
 
-template <int Lanes, class Real>
+template <int Lanes, class Kernel>
 Tiling tiling_of(const ExecutionSpace& space, const Layout& layout, const Patch& patch) {
+  using Real = typename Kernel::Real;
   // A second slot shares the first one's coefficients and doubles the loads in flight. A small
   // grid gains more from twice the threads.
   constexpr Index min_packs = 1 << 19;
   const Extents& grid = layout.extents;
-  const bool large =
-      Lanes == max_lanes<Real> && grid.zdim > 3 * Lanes && grid.cells() > min_packs * Lanes;
+  const bool large = Lanes == max_lanes<Real> && !Kernel::varies_along_k && grid.zdim > 3 * Lanes &&
+                     grid.cells() > min_packs * Lanes;
   const int slots = large ? 2 : 1;
   // Further teams hide the wait for memory. In cache they gain less than their margins cost.
   constexpr Index cached_field_bytes = 4 << 20;
@@ -115,7 +116,7 @@ auto update_and_measure(const ExecutionSpace& space, const char* label, const La
                         const Patch& patch, Index /*whole_cells*/, DeviceScalars<State>& scalars,
                         const Kernel& kernel) {
   PendingSums<State>* const pending = scalars.pending(0);
-  const Tiling tiling = tiling_of<Lanes, typename Kernel::Real>(space, layout, patch);
+  const Tiling tiling = tiling_of<Lanes, Kernel>(space, layout, patch);
   const int teams =
       run_fused_kernel<Lanes>(space, label, layout, tiling, {nullptr, 0, pending}, kernel);
   std::vector<StepTotals> shares(teams);
@@ -132,8 +133,7 @@ void run_fused_kernels(const ExecutionSpace& space, const char* label, const Lay
                        DeviceScalars<State>& scalars, Index count, const KernelsOf& kernels_of) {
   using Kernels = decltype(kernels_of(0));
   using Last = std::tuple_element_t<std::tuple_size_v<Kernels> - 1, Kernels>;
-  const Tiling tiling =
-      tiling_of<Lanes, typename Last::Real>(space, layout, Patch::whole(layout.extents));
+  const Tiling tiling = tiling_of<Lanes, Last>(space, layout, Patch::whole(layout.extents));
   Index done = 0;
   int teams = 0;
   for_each_kernel(count, kernels_of, [&](const auto& kernel) {

@@ -37,7 +37,7 @@ template <int Lanes, class Kernel>
 struct MarchingKernel {
   static constexpr int team_size = 256;
   /// Told to aim for no more, nvcc has the registers to issue all loads of a row together.
-  static constexpr int teams_per_multiprocessor = 4;
+  static constexpr int teams_per_multiprocessor = Kernel::varies_along_k ? 2 : 4;
   static constexpr int max_strips = 4;
   using value_type = Totals<Kernel::sum_count>;
 

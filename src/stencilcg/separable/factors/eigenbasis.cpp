@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "stencilcg/separable/factors/bisection.hpp"
 #include "stencilcg/separable/factors/symmetric_eigen.hpp"
 
 namespace stencilcg::separable {
@@ -108,8 +109,7 @@ double energy(const Pencil& pencil, const std::vector<double>& v) {
 }
 
 /// Those in a subspace, in ascending order, from the symmetric matrix M^(-1/2) T M^(-1/2).
-std::vector<Eigenpair> eigenpairs(const ExecutionSpace& space, const Pencil& pencil,
-                                  const Subspace& subspace) {
+std::vector<Eigenpair> eigenpairs(const Pencil& pencil, const Subspace& subspace) {
   std::vector<double> weights(pencil.size());
   for (Index n = 0; n < pencil.size(); ++n) {
     weights[n] = subspace.entry(n) / std::sqrt(pencil.rows[n].mass);
@@ -127,7 +127,7 @@ std::vector<Eigenpair> eigenpairs(const ExecutionSpace& space, const Pencil& pen
     add(n, next, -link);
     add(next, n, -link);
   }
-  const SquareMatrix vectors = eigenvectors(space, std::move(matrix));
+  const SquareMatrix vectors = eigenvectors(std::move(matrix));
   std::vector<Eigenpair> pairs;
   for (Index mode = 0; mode < vectors.size(); ++mode) {
     std::vector<double> v = weights;
@@ -138,6 +138,21 @@ std::vector<Eigenpair> eigenpairs(const ExecutionSpace& space, const Pencil& pen
   }
   std::ranges::sort(pairs, {}, &Eigenpair::value);
   return pairs;
+}
+
+/// For any pencil. Those of one that is mirrored are symmetric and antisymmetric in turn.
+Eigenpairs eigenpairs_together(const Pencil& pencil) {
+  const Index length = pencil.size();
+  const bool folds = pencil.mirrored();
+  std::vector<std::vector<Eigenpair>> parts{eigenpairs(pencil, {length, folds ? 1 : 0})};
+  if (folds) parts.push_back(eigenpairs(pencil, {length, -1}));
+  Eigenpairs all;
+  for (Index mode = 0; mode < length; ++mode) {
+    const Eigenpair& pair = parts[mode % std::ssize(parts)][mode / std::ssize(parts)];
+    all.values.push_back(pair.value);
+    all.vectors.insert(all.vectors.end(), pair.vector.begin(), pair.vector.end());
+  }
+  return all;
 }
 
 }  // namespace
@@ -152,24 +167,20 @@ Eigenbasis::Eigenbasis(const ExecutionSpace& space, const Pencil& pencil)
     }
     return;
   }
-  std::vector<std::vector<Eigenpair>> parts{eigenpairs(space, pencil, {length, folds ? 1 : 0})};
-  if (folds) parts.push_back(eigenpairs(space, pencil, {length, -1}));
-  for (Index mode = 0; mode < length; ++mode) {
-    const Eigenpair& pair = parts[mode % std::ssize(parts)][mode / std::ssize(parts)];
-    values.push_back(pair.value);
-    entries.insert(entries.end(), pair.vector.begin(), pair.vector.end());
-  }
+  auto pairs = folds || pencil.periodic() ? std::nullopt : separate_eigenpairs(space, pencil);
+  if (!pairs) pairs = eigenpairs_together(pencil);
+  values = std::move(pairs->values);
+  entries = std::move(pairs->vectors);
   if (!pencil.grounded()) values.front() = 0;
 }
 
 double Eigenbasis::cost(const Pencil& pencil) {
   if (pencil.even()) return 0;
   if (pencil.size() > max_dense_length || !(pencil.condition() < 1e14)) return HUGE_VAL;
-  const double work = std::pow(static_cast<double>(pencil.size()), 3);
-  const double share = pencil.mirrored() ? 0.25 : 1;
-  // One host core makes a cyclic matrix tridiagonal, which is slow beside a GPU.
-  return work * share *
-         (pencil.periodic() && !pencil.mirrored() ? (on_gpu ? 75 : 1.2) : (on_gpu ? 8 : 0.2));
+  const auto size = static_cast<double>(pencil.size());
+  if (!pencil.mirrored() && !pencil.periodic()) return size * size * (on_gpu ? 2000 : 100);
+  // One host core does it, which is slow beside a GPU.
+  return std::pow(size, 3) * (pencil.mirrored() ? 0.25 : 4) * (on_gpu ? 50 : 0.3);
 }
 
 }  // namespace stencilcg::separable

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "stencilcg/separable/factors/rotated_rows.hpp"
-
 namespace stencilcg::separable {
 namespace {
 
@@ -55,7 +53,7 @@ void make_tridiagonal(SquareMatrix& matrix, SquareMatrix& basis) {
 }
 
 /// One step on the unreduced block from `first` to `last` of the upper triangle.
-void chase_bulge(SquareMatrix& t, Index first, Index last, RotatedRows& basis) {
+void chase_bulge(SquareMatrix& t, Index first, Index last, SquareMatrix& basis) {
   const double half_gap = (t(last - 1, last - 1) - t(last, last)) / 2;
   const double corner = t(last - 1, last);
   const double shift =
@@ -63,7 +61,6 @@ void chase_bulge(SquareMatrix& t, Index first, Index last, RotatedRows& basis) {
       corner * corner / (half_gap + std::copysign(std::hypot(half_gap, corner), half_gap));
   double pivot = t(first, first) - shift;
   double bulge = t(first, first + 1);
-  basis.begin_sweep(first);
   for (Index n = first; n < last; ++n) {
     const Rotation rotation(pivot, bulge);
     if (n > first) t(n - 1, n) = rotation.length;
@@ -75,19 +72,18 @@ void chase_bulge(SquareMatrix& t, Index first, Index last, RotatedRows& basis) {
     pivot = t(n, n + 1);
     bulge = 0;
     if (n + 1 < last) rotation.apply(bulge, t(n + 1, n + 2));
-    basis.rotate_next(rotation.c, rotation.s);
+    rotation.apply_to_rows(basis, n, n + 1);
   }
 }
 
 }  // namespace
 
-SquareMatrix eigenvectors(const ExecutionSpace& space, SquareMatrix matrix) {
+SquareMatrix eigenvectors(SquareMatrix matrix) {
   SquareMatrix basis(matrix.size());
   if (matrix.size() == 0) return basis;
   for (Index n = 0; n < basis.size(); ++n) basis(n, n) = 1;
   normalise(matrix);
   make_tridiagonal(matrix, basis);
-  RotatedRows vectors(space, basis);
   const auto coupled_to_previous = [&](Index n) {
     return n > 0 && std::abs(matrix(n - 1, n)) > std::numeric_limits<double>::epsilon();
   };
@@ -95,10 +91,10 @@ SquareMatrix eigenvectors(const ExecutionSpace& space, SquareMatrix matrix) {
     while (coupled_to_previous(last)) {
       Index first = last - 1;
       while (coupled_to_previous(first)) --first;
-      chase_bulge(matrix, first, last, vectors);
+      chase_bulge(matrix, first, last, basis);
     }
   }
-  return vectors.result();
+  return basis;
 }
 
 }  // namespace stencilcg::separable

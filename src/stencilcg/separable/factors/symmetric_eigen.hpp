@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "stencilcg/backend.hpp"
 #include "stencilcg/extents.hpp"
 
 namespace stencilcg::separable {
@@ -25,6 +24,6 @@ class SquareMatrix {
 /// it tridiagonal, if it is not, and the implicit QR algorithm with Wilkinson's shift follows
 /// (Golub and Van Loan, Matrix Computations, section 8.3). LAPACK would take longer to load than
 /// this to run.
-SquareMatrix eigenvectors(const ExecutionSpace& space, SquareMatrix matrix);
+SquareMatrix eigenvectors(SquareMatrix matrix);
 
 }  // namespace stencilcg::separable
