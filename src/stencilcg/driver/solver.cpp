@@ -74,6 +74,7 @@ const LinearOperator<Scalar>* Solver<Scalar>::preconditioner() const {
 
 template <class Scalar>
 IterationCost Solver<Scalar>::iteration_cost() const {
+  parts_->require_usable();
   return parts_->iteration().cost();
 }
 

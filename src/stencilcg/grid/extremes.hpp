@@ -33,6 +33,7 @@ struct Range {
 class OrderedRange {
  public:
   STENCILCG_INLINE void add(double value, bool counts = true) {
+    counts &= !std::isnan(value);
     const std::int64_t own = flipped(same_bits<std::int64_t>(value));
     const std::int64_t low = counts ? own : infinity;
     const std::int64_t high = counts ? own : flipped_infinity;

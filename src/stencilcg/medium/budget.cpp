@@ -12,9 +12,22 @@ struct SumOfFields {
   const Scalar* second;
   Layout layout;
 
+  [[nodiscard]] STENCILCG_INLINE double first_at(const Cell& cell) const {
+    return first[layout.offset(cell)];
+  }
+  [[nodiscard]] STENCILCG_INLINE double second_at(const Cell& cell) const {
+    return second != nullptr ? second[layout.offset(cell)] : 0;
+  }
   STENCILCG_INLINE double operator()(const Cell& cell) const {
-    const Index n = layout.offset(cell);
-    return static_cast<double>(first[n]) + (second != nullptr ? second[n] : 0);
+    return first_at(cell) + second_at(cell);
+  }
+  /// Part by part, as their sum could round the second away.
+  [[nodiscard]] STENCILCG_INLINE double difference(const Cell& cell, const Cell& other) const {
+    return (first_at(cell) - first_at(other)) + (second_at(cell) - second_at(other));
+  }
+  /// The part that was solved for.
+  [[nodiscard]] STENCILCG_INLINE double last(const Cell& cell) const {
+    return (second != nullptr ? second : first)[layout.offset(cell)];
   }
 };
 
@@ -25,7 +38,11 @@ InAndOut through_face(const ExecutionSpace& space, const Body<Scalar>& body, int
   const CellSet not_free = body.not_free();
   return reduce_cells<InAndOut>(
       space, "stencilcg::medium::face_flow", links.cells, KOKKOS_LAMBDA(const Cell& cell) {
-        return InAndOut::of(not_free(cell) ? 0 : links.inflow(cell, value(cell), u(cell)));
+        if (not_free(cell)) return InAndOut{};
+        const double link = conducts(links.kind) ? links.conductance(cell) : 0;
+        const double inflow =
+            links.inflow(cell, value(cell), u.first_at(cell)) - link * u.second_at(cell);
+        return InAndOut::through(link, inflow, u.last(cell));
       });
 }
 
@@ -39,7 +56,8 @@ InAndOut across_period(const ExecutionSpace& space, const Body<Scalar>& body, in
       KOKKOS_LAMBDA(const Cell& cell) {
         const Cell other = rows.neighbour(cell, face);
         if (not_free(cell) || not_free(other)) return InAndOut{};
-        return InAndOut::of(in_slot(rows.links(cell), face) * (u(other) - u(cell)));
+        const double link = in_slot(rows.links(cell), face);
+        return InAndOut::through(link, link * u.difference(other, cell), u.last(cell));
       });
 }
 
@@ -56,12 +74,14 @@ InAndOut from_fixed_cells(const ExecutionSpace& space, const Body<Scalar>& body,
         if (!not_free(cell) || out(cell)) return InAndOut{};
         const Links<double> links = rows.links(cell);
         double inflow = 0;
+        double exposure = 0;
         for (int slot = 0; slot < neighbour_count; ++slot) {
           const Cell other = rows.neighbour(cell, slot);
           if (in_slot(links, slot) == 0 || not_free(other)) continue;
-          inflow += in_slot(links, slot) * (u(cell) - u(other));
+          inflow += in_slot(links, slot) * u.difference(cell, other);
+          exposure += std::fabs(in_slot(links, slot) * u.last(other));
         }
-        return InAndOut::of(inflow);
+        return InAndOut::through(1, inflow, exposure);
       });
 }
 
@@ -104,7 +124,8 @@ double Budget::largest_flow() const {
 
 template <class Scalar>
 Budget budget_of(const ExecutionSpace& space, const Body<Scalar>& body, const Sources& sources,
-                 const Supply& supply, const Field<Scalar>& x, const Field<Scalar>* change) {
+                 const Supply& supply, const Field<Scalar>& x, const Field<Scalar>* change,
+                 const Field<Scalar>* rise) {
   const Grid& grid = body.grid();
   const Communicator& ranks = grid.ranks();
   if (body.has_fixed_cells() || grid.periodic() != Periodic{}) {
@@ -123,17 +144,17 @@ Budget budget_of(const ExecutionSpace& space, const Body<Scalar>& body, const So
   }
   if (body.has_fixed_cells()) budget.fixed = over_ranks(ranks, from_fixed_cells(space, body, u));
   budget.reaction = over_ranks(ranks, in_volume(space, body, -1, body.reaction(), u));
-  if (change != nullptr) {
-    const SumOfFields<Scalar> rise{change->data(), nullptr, x.layout()};
+  if (rise != nullptr) {
+    const SumOfFields<Scalar> stored{rise->data(), nullptr, x.layout()};
     budget.storage = over_ranks(
-        ranks, in_volume(space, body, -1 / body.time_step().value(), body.capacity(), rise));
+        ranks, in_volume(space, body, -1 / body.time_step().value(), body.capacity(), stored));
   }
   return budget;
 }
 
 template Budget budget_of(const ExecutionSpace&, const Body<float>&, const Sources&, const Supply&,
-                          const Field<float>&, const Field<float>*);
+                          const Field<float>&, const Field<float>*, const Field<float>*);
 template Budget budget_of(const ExecutionSpace&, const Body<double>&, const Sources&, const Supply&,
-                          const Field<double>&, const Field<double>*);
+                          const Field<double>&, const Field<double>*, const Field<double>*);
 
 }  // namespace stencilcg::media

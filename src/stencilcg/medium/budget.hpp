@@ -12,12 +12,20 @@ struct Budget {
   [[nodiscard]] Flows flows() const;
   /// The most that enters or leaves in one way. Wells that cancel each other count too.
   [[nodiscard]] double largest_flow() const;
+  /// Whether the rounding of values to Scalar could change a flow by this share of that.
+  template <class Scalar>
+  [[nodiscard]] bool is_blurred(double share) const {
+    double exposure = fixed.exposure;
+    for (int n = 0; n < face_count; ++n) exposure += faces[n].exposure;
+    return std::numeric_limits<Scalar>::epsilon() / 2 * exposure > share * largest_flow();
+  }
 };
 
-/// For the values `x`, or for x plus the `change` of a time step unless that is null. It uses the
-/// operator's own links, in double precision.
+/// For the values `x` plus a `change`, after a time step that raised them by `rise`. Either may be
+/// null. It uses the operator's own links, in double precision.
 template <class Scalar>
 Budget budget_of(const ExecutionSpace& space, const Body<Scalar>& body, const Sources& sources,
-                 const Supply& supply, const Field<Scalar>& x, const Field<Scalar>* change);
+                 const Supply& supply, const Field<Scalar>& x, const Field<Scalar>* change,
+                 const Field<Scalar>* rise);
 
 }  // namespace stencilcg::media

@@ -35,7 +35,7 @@ template <class Scalar>
 bool store_links(const ExecutionSpace& space, const Grid& grid, int axis,
                  const Resistivity<Scalar>& resistivity, LayeredCoefficients<Scalar>& form);
 
-/// The same for what the layers contribute.
+/// Stores what the layers contribute to the links. Returns whether a value underflows.
 template <class Scalar>
 bool store_profile(const ExecutionSpace& space, const Widths& thickness,
                    const LayerFactors& factors, const LayeredCoefficients<Scalar>& form);

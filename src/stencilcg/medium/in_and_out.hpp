@@ -13,8 +13,13 @@ namespace stencilcg::media {
 struct InAndOut {
   double net = 0;
   double magnitudes = 0;
+  /// The sum of each link times the value in it whose rounding changes its flow.
+  double exposure = 0;
 
   STENCILCG_INLINE static InAndOut of(double inflow) { return {inflow, std::fabs(inflow)}; }
+  STENCILCG_INLINE static InAndOut through(double link, double inflow, double rounded) {
+    return {inflow, std::fabs(inflow), std::fabs(link * rounded)};
+  }
 
   /// In several sums, which a CPU can keep in one register.
   template <class Value>
@@ -44,13 +49,14 @@ struct InAndOut {
       Self& self, const Other& other) {
     self.net = self.net + other.net;
     self.magnitudes = self.magnitudes + other.magnitudes;
+    self.exposure = self.exposure + other.exposure;
   }
 };
 
 inline InAndOut over_ranks(const Communicator& ranks, const InAndOut& own) {
-  std::array sums{own.net, own.magnitudes};
+  std::array sums{own.net, own.magnitudes, own.exposure};
   ranks.reduce(Reduction::sum, sums);
-  return {sums[0], sums[1]};
+  return {sums[0], sums[1], sums[2]};
 }
 
 }  // namespace stencilcg::media

@@ -141,10 +141,7 @@ std::string Input::complaint(const ExecutionSpace& space, const Grid& grid, cons
 bool Input::varies_along_k(const ExecutionSpace& space) const {
   if (reader_.strides[2] == 0) return false;
   // Most values that vary do so in the middle row, which saves a pass.
-  Box row = cells_;
-  row.i.begin += row.i.size() / 2;
-  row.i.end = row.i.begin + 1;
-  return differs_from_lowest_layer(space, row, reader_) ||
+  return differs_from_lowest_layer(space, middle_row(cells_), reader_) ||
          differs_from_lowest_layer(space, cells_, reader_);
 }
 

@@ -10,10 +10,6 @@ namespace stencilcg::media {
 /// The conductivity of each layer over that of the lowest, where it is the same in all columns.
 struct LayerFactors {
   std::vector<double> sideways, upward;
-
-  [[nodiscard]] const std::vector<double>& along(int axis) const {
-    return axis == 2 ? upward : sideways;
-  }
 };
 
 /// Nothing, unless they give every value to a few roundings and keep its products well within the

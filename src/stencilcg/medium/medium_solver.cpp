@@ -2,8 +2,10 @@
 
 #include "stencilcg/driver/memory_plan.hpp"
 #include "stencilcg/grid/cell_view.hpp"
+#include "stencilcg/grid/vector_operations.hpp"
 #include "stencilcg/medium/effective.hpp"
 #include "stencilcg/medium/flux.hpp"
+#include "stencilcg/medium/refinement.hpp"
 #include "stencilcg/medium/solution.hpp"
 #include "stencilcg/medium/time_step.hpp"
 
@@ -48,8 +50,9 @@ class MediumSolver<Scalar>::State {
       given = {0, 0};
     }
     const auto budget_for = [&](const Field<Scalar>& solved) {
-      return step ? media::budget_of(space, body, sources, supply, x, &solved)
-                  : media::budget_of<Scalar>(space, body, sources, supply, solved, nullptr);
+      return step
+                 ? media::budget_of(space, body, sources, supply, x, &solved, &solved)
+                 : media::budget_of<Scalar>(space, body, sources, supply, solved, nullptr, nullptr);
     };
     given_ = given;
     largest_flows_.clear();
@@ -60,10 +63,14 @@ class MediumSolver<Scalar>::State {
     MediumResult result;
     static_cast<SolveResult&>(result) = solver.solve(space, b, unknowns(), monitor, scales);
 
-    const media::Budget budget = budget_for(unknowns());
+    media::Budget budget = budget_for(unknowns());
+    if (needs_refinement(space, result, budget)) {
+      refine(space, monitor, result, budget);
+    } else if (step && result.status == Status::converged) {
+      step->add(space, step->change(), x);
+    }
     result.flow = budget.flows();
     if (result.status == Status::converged) {
-      if (step) step->add_change(space, x);
       media::add_effective_properties(space, body, sources, supply, budget, x, result);
     }
     const Range extremes = media::extremes_of(space, body, x);
@@ -98,6 +105,36 @@ class MediumSolver<Scalar>::State {
   std::optional<media::TimeStep<Scalar>> step;
 
  private:
+  [[nodiscard]] bool needs_refinement(const ExecutionSpace& space, const SolveResult& result,
+                                      const media::Budget& budget) const {
+    const double xtol = solver.options().xtol.value();
+    if (xtol == 0) return false;
+    // The rounding of a rough change can keep the error of a step in doubt.
+    if (step && result.status == Status::stagnated) {
+      return result.relative_residual <= solver.options().rtol.value() || result.at_rounding_floor;
+    }
+    return result.status == Status::converged &&
+           (budget.is_blurred<Scalar>(xtol) ||
+            (step && step->is_blurred(space, b, result.rhs_norm, xtol * result.spread)));
+  }
+
+  /// A steady x stays as it is. A time step is taken, and its last solve is the refinement's.
+  void refine(const ExecutionSpace& space, const Monitor& monitor, SolveResult& result,
+              media::Budget& budget) {
+    const double spread = result.spread;
+    media::Refinement<Scalar> refinement(space, body, sources, solver);
+    const SolveResult last = refinement.run(x, step ? &step->change() : nullptr, spread, monitor);
+    if (last.status == Status::converged) budget = refinement.budget();
+    result.status = last.status;
+    if (!step) return;
+    if (last.status == Status::converged) step->add(space, step->change(), x);
+    axpby(space, 1, refinement.rhs(), 0, b);
+    axpby(space, 1, refinement.unknowns(), 0, step->change());
+    given_ = {0, spread};
+    largest_flows_ = refinement.largest_flows();
+    result = last;
+  }
+
   [[nodiscard]] bool same_periods(const Periodic& axes) const {
     for (int axis = 0; axis < 3; ++axis) {
       const bool matters = media::extent_along(axis, body.grid().whole()) > 1;

@@ -40,6 +40,7 @@ TimeStep<Scalar>::TimeStep(const ExecutionSpace& space, const Body<Scalar>& body
 template <class Scalar>
 void TimeStep<Scalar>::update(const ExecutionSpace& space, const Body<Scalar>& body) {
   floating_.emplace(space, body.system());
+  error_bound_.emplace(space, body.system());
 }
 
 template <class Scalar>
@@ -48,18 +49,25 @@ void TimeStep<Scalar>::begin(const ExecutionSpace& space, const Body<Scalar>& bo
   const FloatingRegions<Scalar>& floating = floating_.value();
   floating.require_balanced(space, b);
   body.interior().residual(space, b, x, 1, b);
-  // What is left may be all rounding, which cancels only when it is made to; and so may what one
-  // projection leaves.
-  if (floating.remove_net_sources(space, b)) floating.remove_net_sources(space, b);
+  floating.force_balance(space, b);
   change_.set_zero(space);
 }
 
 template <class Scalar>
-void TimeStep<Scalar>::add_change(const ExecutionSpace& space, Field<Scalar>& x) {
+bool TimeStep<Scalar>::is_blurred(const ExecutionSpace& space, const Field<Scalar>& b,
+                                  double b_norm, double allowed_error) const {
+  const double most = allowed_error / (std::numeric_limits<Scalar>::epsilon() / 2);
+  const ErrorBound<Scalar>& bound = error_bound_.value();
+  return b_norm > 0 && bound.from_norm(b_norm) > most && bound.from_cells(space, b) > most;
+}
+
+template <class Scalar>
+void TimeStep<Scalar>::add(const ExecutionSpace& space, const Field<Scalar>& change,
+                           Field<Scalar>& x) {
   if (remainder_) {
-    add_with_carry(space, change_, *remainder_, x);
+    add_with_carry(space, change, *remainder_, x);
   } else {
-    axpby(space, 1, change_, 1, x);
+    axpby(space, 1, change, 1, x);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "stencilcg/medium/body.hpp"
+#include "stencilcg/operators/error_bound.hpp"
 #include "stencilcg/regions/floating_regions.hpp"
 
 namespace stencilcg::media {
@@ -22,7 +23,10 @@ class TimeStep {
   void begin(const ExecutionSpace& space, const Body<Scalar>& body, const Field<Scalar>& x,
              Field<Scalar>& b);
   [[nodiscard]] Field<Scalar>& change() { return change_; }
-  void add_change(const ExecutionSpace& space, Field<Scalar>& x);
+  /// Whether the rounding of that right-hand side could cause so much error.
+  [[nodiscard]] bool is_blurred(const ExecutionSpace& space, const Field<Scalar>& b, double b_norm,
+                                double allowed_error) const;
+  void add(const ExecutionSpace& space, const Field<Scalar>& change, Field<Scalar>& x);
 
  private:
   /// In f32, a change can be below the rounding of x, and so would be lost at every step.
@@ -32,6 +36,7 @@ class TimeStep {
   std::optional<Field<Scalar>> remainder_;  ///< of the changes, which x could not take
   /// The regions that have no capacity either.
   std::optional<FloatingRegions<Scalar>> floating_;
+  std::optional<ErrorBound<Scalar>> error_bound_;
 };
 
 }  // namespace stencilcg::media

@@ -163,12 +163,12 @@ void group(const ExecutionSpace& space, const AnyGrouping& steps) {
       KOKKOS_LAMBDA(int n) {
         steps.leave_out(n < nodes.begin ? n : n + static_cast<int>(nodes.size()));
       });
-  for_each_node(
+  for_each_node<true>(
       space, "stencilcg::multigrid::largest", nodes,
       KOKKOS_LAMBDA(int n) { steps.strength.find_largest(steps.matrix, n); });
-  for_each_node(
+  for_each_node<true>(
       space, "stencilcg::multigrid::boxes", nodes, KOKKOS_LAMBDA(int n) { steps.choose_box(n); });
-  for_each_node(
+  for_each_node<true>(
       space, "stencilcg::multigrid::label", nodes, KOKKOS_LAMBDA(int n) { steps.label(n); });
   for_each_node(
       space, "stencilcg::multigrid::join", nodes, KOKKOS_LAMBDA(int n) { steps.join(n); });

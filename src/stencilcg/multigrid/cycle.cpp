@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "stencilcg/multigrid/smoother.hpp"
-
 namespace stencilcg::multigrid {
 namespace {
 
@@ -11,6 +9,9 @@ namespace {
 // (Braess, Computing 55, 1995).
 constexpr double weight_of_one_cycle = 1.5;
 constexpr double weight_of_two_steps = 1.3;
+
+/// A larger DenseCycle takes longer to read than the launches that it saves.
+constexpr double most_dense_nodes = 2500;
 
 /// g -= alpha image, for the first of two steps.
 template <class Real>
@@ -75,6 +76,11 @@ Cycle<Real>::Cycle(const ExecutionSpace& space, Hierarchy<Real>& hierarchy, doub
     }
     work_ += visits * levels_[n].unknowns / levels_.front().unknowns;
   }
+  for (const Level<Real>& level : levels_) {
+    // Longer aggregates leave more to the smoother.
+    const bool longer = level.merged_twice && level.unknowns > most_dense_nodes;
+    smoothers_.push_back(smoothing_weights((smoothers_.empty() ? 2 : 1) + (longer ? 1 : 0)));
+  }
   for (; dense_depth_ > 1 && !takes_two_steps_[dense_depth_ - 1]; --dense_depth_) {
     const Level<Real>& level = levels_[dense_depth_ - 1];
     if (level.unknowns > dense_nodes || !level.halo.ranks().alone()) break;
@@ -90,23 +96,14 @@ double Cycle<Real>::weight(std::size_t depth, double full) const {
 
 template <class Real>
 double Cycle<Real>::dense_nodes_for(double unknowns) {
-  // Past the first figure, the matrix takes longer to read than the launches that it saves.
-  return on_gpu ? std::min(2500.0, 2 * std::sqrt(unknowns)) : 0;
+  return on_gpu ? std::min(most_dense_nodes, 2 * std::sqrt(unknowns)) : 0;
 }
 
 template <class Real>
 double Cycle<Real>::run(const ExecutionSpace& space, CycleKind kind, const Real* y) {
   const Level<Real>& level = levels_.front();
   return level.with_lattice([&]<class Matrix>(const Matrix& matrix) {
-    const auto step = [&](Real factor, Real* from, Real weight, Real* to) {
-      level.halo.exchange(space, from);
-      return Relaxation<Matrix>{matrix, level.g, factor, from, weight, to};
-    };
-    // From zero the first step only scales g, so it is not stored.
-    step(first_weight, level.g, second_weight, level.u).run(space);
-    correct(space, kind, 0, matrix, 1, level.u, level.u);
-    step(1, level.u, second_weight, level.spare).run(space);
-    const auto last = step(1, level.spare, first_weight, level.u);
+    const auto last = all_but_last(space, kind, 0, matrix);
     if (y == nullptr) return last.run(space), 0.0;
     return sum_packs<typename Matrix::Nodes, 1>(space, "stencilcg::multigrid::last_relax",
                                                 matrix.nodes, LastRelaxation<Matrix>{last, y},
@@ -116,39 +113,50 @@ double Cycle<Real>::run(const ExecutionSpace& space, CycleKind kind, const Real*
 
 template <class Real>
 template <class Matrix>
-void Cycle<Real>::correct(const ExecutionSpace& space, CycleKind kind, std::size_t depth,
-                          const Matrix& matrix, Real factor, Real* smoothed, Real* to) {
+Relaxation<Matrix> Cycle<Real>::all_but_last(const ExecutionSpace& space, CycleKind kind,
+                                             std::size_t depth, const Matrix& matrix) {
   const Level<Real>& level = levels_[depth];
   const Level<Real>& next = levels_[depth + 1];
-  level.halo.exchange(space, smoothed);
-  find_residual(space, matrix, level.g, factor, smoothed, level.spare);
-  restrict_to<Real>(space, level.transfer, level.spare, next.arrays().diagonal, next.g);
+  const std::vector<double>& weights = smoothers_[depth];
+  // The result so far is `factor` times `from`. From zero the first step only scales g, so it is
+  // not stored. Later ones go to u and spare in turn, and their number is odd.
+  auto factor = static_cast<Real>(weights.front());
+  Real* from = level.g;
+  const auto other = [&] { return from == level.u ? level.spare : level.u; };
+  const auto step = [&](double weight) {
+    level.halo.exchange(space, from);
+    const Relaxation<Matrix> relaxation{
+        matrix, level.g, std::exchange(factor, 1), from, static_cast<Real>(weight), other()};
+    from = relaxation.to;
+    return relaxation;
+  };
+  for (std::size_t n = 1; n < weights.size(); ++n) step(weights[n]).run(space);
+
+  level.halo.exchange(space, from);
+  find_residual(space, matrix, level.g, factor, from, other());
+  restrict_to<Real>(space, level.transfer, other(), next.arrays().diagonal, next.g);
   level.gather.exchange(space, next.g);
   const Real scale = solve_coarse(space, kind, depth + 1);
-  add_prolonged<Real>(space, level.transfer, matrix.nodes, factor, smoothed, scale, next.u, to);
+  Real* const corrected = from == level.g ? level.spare : from;
+  add_prolonged<Real>(space, level.transfer, matrix.nodes, std::exchange(factor, 1),
+                      std::exchange(from, corrected), scale, next.u, corrected);
+
+  for (std::size_t n = weights.size() - 1; n > 0; --n) step(weights[n]).run(space);
+  return step(weights.front());
 }
 
 template <class Real>
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the levels
-void Cycle<Real>::visit(const ExecutionSpace& space, CycleKind kind, std::size_t depth) {
-  const Level<Real>& level = levels_[depth];
-  const Graph<Real>& graph = level.graph();
-  correct(space, kind, depth, graph, single_weight, level.g, level.spare);
-  level.halo.exchange(space, level.spare);
-  Relaxation<Graph<Real>>{graph, level.g, 1, level.spare, single_weight, level.u}.run(space);
-}
-
-template <class Real>
 Real Cycle<Real>::solve_coarse(const ExecutionSpace& space, CycleKind kind, std::size_t depth) {
   Level<Real>& level = levels_[depth];
   if (depth == dense_depth_) {
     multiply(space, dense_, level);
     return 1;
   }
-  visit(space, kind, depth);
+  const Graph<Real>& graph = level.graph();
+  all_but_last(space, kind, depth, graph).run(space);
   if (kind == CycleKind::v || !takes_two_steps_[depth]) return weight(depth, weight_of_one_cycle);
 
-  const Graph<Real>& graph = level.graph();
   StepSums* const sums = sums_ + 2 * depth;
   const auto measure = [&](const Real* p, StepSums* kept) {
     level.halo.exchange(space, level.u);
@@ -160,7 +168,7 @@ Real Cycle<Real>::solve_coarse(const ExecutionSpace& space, CycleKind kind, std:
   measure(nullptr, sums);
   descend(space, graph.nodes, sums, level.spare, level.g);
   std::swap(level.u, level.p);
-  visit(space, kind, depth);
+  all_but_last(space, kind, depth, graph).run(space);
   measure(level.p, sums + 1);
   add_steps(space, graph.nodes, sums, level.p, level.u);
   return weight(depth, weight_of_two_steps);

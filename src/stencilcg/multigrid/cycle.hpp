@@ -3,6 +3,7 @@
 #include "stencilcg/multigrid/dense_cycle.hpp"
 #include "stencilcg/multigrid/flexible_cg.hpp"
 #include "stencilcg/multigrid/hierarchy.hpp"
+#include "stencilcg/multigrid/smoother.hpp"
 
 namespace stencilcg::multigrid {
 
@@ -28,13 +29,11 @@ class Cycle {
   [[nodiscard]] double work() const { return work_; }
 
  private:
-  /// Adds the next level's correction to `factor` times `smoothed`, and stores that in `to`.
+  /// One cycle of a level, but for its last step of smoothing, which it returns.
   template <class Matrix>
-  void correct(const ExecutionSpace& space, CycleKind kind, std::size_t depth, const Matrix& matrix,
-               Real factor, Real* smoothed, Real* to);
-  /// Sets a coarse level's u from its g, by one cycle.
-  void visit(const ExecutionSpace& space, CycleKind kind, std::size_t depth);
-  /// The same by as many as the level takes. Returns the weight that u should get.
+  Relaxation<Matrix> all_but_last(const ExecutionSpace& space, CycleKind kind, std::size_t depth,
+                                  const Matrix& matrix);
+  /// Sets a coarse level's u from its g. Returns the weight that u should get.
   Real solve_coarse(const ExecutionSpace& space, CycleKind kind, std::size_t depth);
 
   /// For a level's correction. It is `full` if aggregates have four nodes or more, and 1 for one.
@@ -44,7 +43,8 @@ class Cycle {
   std::size_t dense_depth_;
   DenseCycle dense_;
   std::vector<bool> takes_two_steps_;
-  StepSums* sums_;  ///< two for each level, in the back end's memory
+  std::vector<std::vector<double>> smoothers_;  ///< the weights of each level's steps
+  StepSums* sums_;                              ///< two for each level, in the back end's memory
   double work_ = 1;
 };
 

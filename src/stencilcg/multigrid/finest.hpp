@@ -1,6 +1,6 @@
 #pragma once
 
-// Makes the finest level from an operator. All ranks call each function together.
+// Lays out the finest level for an operator. All ranks call each function together.
 
 #include "stencilcg/multigrid/level.hpp"
 #include "stencilcg/operators/fixed_cells.hpp"

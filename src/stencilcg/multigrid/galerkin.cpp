@@ -37,7 +37,7 @@ class LinkSums {
 };
 
 /// Calls `function(neighbour, weight)` for each link of an aggregate, and returns its ground. One
-/// with too many neighbours to hold may link some of them more than once.
+/// with too many neighbours to hold may link some of them more than once, each time rounded apart.
 template <class Matrix, class Function>
 STENCILCG_INLINE double coarse_row(const Matrix& fine, const Aggregates& aggregates, int own,
                                    const Function& function) {
@@ -198,10 +198,11 @@ Coarsened<Real> contraction(const ExecutionSpace& space, const Matrix& fine, con
   NodeHalo coarse_halo =
       halo.coarsened(space, aggregates.parents, Graph<Real>::first_ghost(count), arena);
   auto graph = Graph<Real>::with_nodes(count, coarse_halo.remote_ghosts(), arena);
-  // The finest level needs most of the scratch memory for other arrays, and a graph that is made
-  // there needs the rest.
+  // The finest level needs most of the scratch memory for other arrays. A graph that is made there
+  // needs the rest, so all its rows are worked out twice.
+  const bool temporary = &arena == &scratch;
   const Index room = scratch.expected_bytes() / (std::is_same_v<Matrix, Graph<Real>> ? 2 : 4);
-  const auto draft = DraftRows<Real>::make(count, &arena == &scratch ? 0 : room, scratch);
+  const auto draft = DraftRows<Real>::make(count, temporary ? 0 : room, scratch);
   int* const node_of = scratch.take<int>(count);
   int* const of_node = scratch.take<int>(count);
   aggregates.of_node = of_node;

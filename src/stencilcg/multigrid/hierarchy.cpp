@@ -120,6 +120,7 @@ Place* Hierarchy<Real>::add_coarser(const ExecutionSpace& space, const Place* pl
     fine.gather = all_to_all(space, grid_, starts, kept);
   }
   fine.transfer = make_transfer<Real>(space, descent, coarse.graph.nodes.end, kept, scratch);
+  fine.merged_twice = descent.second.of_node != nullptr;
   levels_.push_back({coarse.graph, std::move(coarse.halo), unknowns});
   return coarse.places;
 }

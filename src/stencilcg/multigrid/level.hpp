@@ -28,6 +28,7 @@ struct Level {
 
   /// The way to the next level, unless this is the last.
   Transfer<Real> transfer{};
+  bool merged_twice = false;  ///< which makes its aggregates longer
   /// Where every rank holds the next level whole, it brings the other ranks' nodes there.
   NodeHalo gather{};
 

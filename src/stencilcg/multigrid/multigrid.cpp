@@ -129,6 +129,7 @@ void Multigrid<Scalar>::update(const ExecutionSpace& space, const StencilOperato
     scale_ = scale;
     levels = std::make_unique<Levels>(space, a, cells, *workspace_);
   }
+  std::get<0>(levels->form).finest().unknowns = cells.count();
   if (!std::get<0>(levels->form).take(space, a, scale_, *workspace_)) {
     levels->form.template emplace<1>(space, a.grid(), cells, *workspace_)
         .take(space, a, scale_, *workspace_);

@@ -12,8 +12,9 @@ struct Workspace;
 /// Flexible CG around a K-cycle of aggregation multigrid, for any symmetric operator that is
 /// definite or, through floating regions, semidefinite.
 ///
-/// It stands beside TextbookCg because a K-cycle is not a fixed matrix, and because it keeps all
-/// vectors but the correction on the finest level's nodes and in f32, which halves its traffic.
+/// It stands beside TextbookCg because a K-cycle is not a fixed matrix, and a V-cycle takes more
+/// iterations. It also keeps all vectors but the correction on the finest level's
+/// nodes and in f32, which halves its traffic.
 /// Each run then gains about five digits, and the next goes on from its last direction. Where a
 /// good conductor lies inside a far poorer one, it takes f64.
 ///

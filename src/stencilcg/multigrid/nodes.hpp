@@ -34,7 +34,6 @@ struct Runs {
   Interval nodes;
   Index count;
 
-  /// `work` is that of a node, in those of a simple kernel.
   Runs(const ExecutionSpace& space, const Interval& all, Index work)
       : nodes(all), count(std::clamp<Index>(all.size() * work / 1024, 1, thread_count(space))) {}
 
@@ -111,8 +110,9 @@ struct SumsOfThread {
 
 }  // namespace detail
 
-/// Calls `function(n)` for every node, in any order.
-template <class Function>
+/// Calls `function(n)` for every node, in any order. Unless the calls are `Independent`, they may
+/// share memory as threads do. `work` is that of a node, in those of a simple kernel.
+template <bool Independent = false, class Function>
 void for_each_node(const ExecutionSpace& space, const char* label, const Interval& nodes,
                    const Function& function, Index work = 1) {
   if constexpr (on_gpu) {
@@ -121,8 +121,13 @@ void for_each_node(const ExecutionSpace& space, const char* label, const Interva
     detail::Runs(space, nodes, work).visit(space, label, [&](int begin, int end) STENCILCG_FLATTEN {
       // A copy, which the compiler knows that no store changes.
       const Function own = function;
-      STENCILCG_INDEPENDENT
-      for (int n = begin; n < end; ++n) own(n);
+      // NOLINTNEXTLINE(bugprone-branch-clone): they differ in the hint
+      if constexpr (Independent) {
+        STENCILCG_INDEPENDENT
+        for (int n = begin; n < end; ++n) own(n);
+      } else {
+        for (int n = begin; n < end; ++n) own(n);
+      }
     });
   }
 }

@@ -2,16 +2,28 @@
 
 // Damped Jacobi. A level's diagonal bounds the spectrum of D^-1 A by 2, so none is estimated.
 
+#include <cmath>
+#include <numbers>
+
 #include "stencilcg/multigrid/level.hpp"
 
 namespace stencilcg::multigrid {
 
-/// The finest level takes two steps, weighted by one over the roots of Chebyshev's polynomial for
-/// the eigenvalues from 0.4 to 2 (Adams, Brezina, Hu and Tuminaro, J. Comput. Phys. 188, 2003).
-inline constexpr double first_weight = 1 / (1.2 + 0.8 * 0.7071067811865476);
-inline constexpr double second_weight = 1 / (1.2 - 0.8 * 0.7071067811865476);
-/// A coarse level takes one. A second saves about a tenth of the iterations, and costs more.
+/// The weight of a lone step.
 inline constexpr double single_weight = 0.75;
+
+/// Those of so many steps: one over the roots of Chebyshev's polynomial for the upper part of the
+/// spectrum (Adams, Brezina, Hu and Tuminaro, J. Comput. Phys. 188, 2003). More steps reach lower.
+inline std::vector<double> smoothing_weights(int steps) {
+  if (steps == 1) return {single_weight};
+  const double lowest = 0.8 / steps;
+  std::vector<double> weights(steps);
+  for (int n = 0; n < steps; ++n) {
+    const double root = std::cos(std::numbers::pi * (n + 0.5) / steps);
+    weights[n] = 2 / (2 + lowest + (2 - lowest) * root);
+  }
+  return weights;
+}
 
 /// to = u + weight (g - D^-1 A u), where u is `factor` times `from`.
 template <LevelMatrix Matrix, class Real = typename Matrix::Real>

@@ -9,7 +9,7 @@ namespace stencilcg {
 struct FirstNorms {
   std::optional<double> rhs;  ///< in the free cells
   double residual;
-  bool x_is_zero;  ///< unless cells are fixed
+  bool x_is_zero;  ///< which means nothing if cells are fixed
   bool stored;     ///< whether r is whole
 };
 

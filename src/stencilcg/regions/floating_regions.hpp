@@ -37,6 +37,11 @@ class FloatingRegions {
   /// Makes each region's sum zero, by an orthogonal projection. Returns false if all were already.
   bool remove_net_sources(const ExecutionSpace& space, Field<Scalar>& r) const;
 
+  /// The same for what may be all rounding, and so may leave more than one projection removes.
+  void force_balance(const ExecutionSpace& space, Field<Scalar>& r) const {
+    if (remove_net_sources(space, r)) remove_net_sources(space, r);
+  }
+
   /// By volume, for each region in which this rank has cells.
   [[nodiscard]] std::vector<double> means(const ExecutionSpace& space,
                                           const Field<Scalar>& x) const;

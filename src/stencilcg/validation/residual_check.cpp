@@ -128,6 +128,8 @@ Check validate_residual(const ExecutionSpace& space, const StencilOperator<Scala
   const double claimed = result.status == Status::converged && !result.at_rounding_floor
                              ? std::min(result.relative_residual, rtol)
                              : result.relative_residual;
+  // Without a right-hand side, floating regions still hold their means, and those are rounded.
+  if (rhs_norm == 0) return at_most("residual", norms[of_residual], 8 * norms[of_rounding]);
   const double found = relative(norms[of_residual], rhs_norm);
   // Both residuals round each of their eight terms, and both norms each step of a long sum.
   return at_most("residual", std::abs(found - claimed),

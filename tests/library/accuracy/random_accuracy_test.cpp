@@ -95,6 +95,16 @@ Model hard_medium(Draw& draw) {
   return model;
 }
 
+/// It has the same flows through its faces, which extended precision can then resolve.
+Model without_offset(Model model) {
+  const double offset = model.boundary.east.value[0];
+  for (FaceModel* face : {&model.boundary.west, &model.boundary.east}) {
+    for (double& value : face->value) value -= offset;
+  }
+  model.source = combination(1, model.source, -offset, model.reaction);
+  return model;
+}
+
 /// With links that are powers of two, so that each precision holds the stencil exactly.
 Network hard_network(Draw& draw, int most_bits, bool same_along_k) {
   Network network(draw.grid(), {});
@@ -167,13 +177,39 @@ TYPED_TEST(Accuracy, OfMedia) {
     }
     if (outcome.status != Status::converged) continue;
     ++converged;
-    Values exact = exact_answer(model).x;
+    const Values exact = exact_answer(model).x;
+    const Flows flow = exact_answer(without_offset(model)).flow;
+    const double largest = std::max({std::abs(flow.west), std::abs(flow.east), flow.sources});
+    EXPECT_NEAR(outcome.flow.west, flow.west,
+                (std::is_same_v<TypeParam, float> ? 2e-2 : 1e-3) * largest);
     Values with_given = exact;
     with_given.insert(with_given.end(),
                       {model.boundary.west.value[0], model.boundary.east.value[0]});
     expect_within_promise<TypeParam>(outcome.x, exact, spread_of(with_given));
   }
   this->RecordProperty("converged", static_cast<int>(converged));
+  EXPECT_GE(converged, case_count() * 3 / 4);
+}
+
+TYPED_TEST(Accuracy, OfTimeSteps) {
+  unsigned converged = 0;
+  for (unsigned seed = 0; seed < case_count(); ++seed) {
+    SCOPED_TRACE(seed);
+    Draw draw(seed);
+    Model model = hard_medium(draw);
+    if (draw.below(2) == 0) model.boundary.west = model.boundary.east = {};
+    model.time_step = std::pow(10, draw.between(-3, 5)) / std::ranges::min(model.conductivity[0]);
+    const MediumOutcome outcome = solve_model<TypeParam>(model);
+    if (std::is_same_v<TypeParam, double>) {
+      EXPECT_EQ(outcome.status, Status::converged);
+    }
+    if (outcome.status != Status::converged) continue;
+    ++converged;
+    const Values exact = exact_answer(model).x;
+    const Values change = combination(1, exact, -1, model.x0);
+    expect_within_promise<TypeParam>(
+        outcome.x, exact, largest_difference(change, model.filled(0)) + spread_of(change));
+  }
   EXPECT_GE(converged, case_count() * 3 / 4);
 }
 

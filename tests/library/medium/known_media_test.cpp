@@ -171,5 +171,34 @@ TEST(MediumSpectrum, IsThatOfItsWaves) {
   }
 }
 
+// The drop in each good conductor is far below the rounding of the held values.
+TEST(MediumFlows, AreRightAtGoodConductorsThatAreHeldOrFixed) {
+  constexpr double barrier = 0x1p-40;
+  Model model{{3, 21, 2}};
+  for (Index n = 0; n < model.grid.cells(); ++n) {
+    const Index j = n / 2 % 21;
+    for (Values& along : model.conductivity) along[n] = j == 10 ? barrier : 1;
+    model.fixed[n] = j == 20 ? 1 : 0;
+  }
+  model.x0 = model.filled(100);
+  model.boundary.west = model.held(101);
+  const double flow = 6 / (1 / barrier + 19.5);
+  for (const MediumOutcome& outcome : {solve_model<float>(model), solve_model<double>(model)}) {
+    EXPECT_EQ(outcome.status, Status::converged);
+    EXPECT_NEAR(outcome.flow.west / flow, 1, 1e-3);
+    EXPECT_NEAR(outcome.flow.fixed / flow, -1, 1e-3);
+  }
+}
+
+TEST(MediumWithoutSources, PassesValidationAtTheMeanOfItsGuess) {
+  Model model{{3, 5, 7}};
+  model.x0 = random_values(model.grid.cells(), 1);
+  model.conductivity.fill(combination(1, model.x0, 2, model.filled(1)));
+  auto solver = solver_for<double>(model);
+  const MediumOutcome outcome = solve_from(solver, model.x0, true);
+  EXPECT_LE(largest_difference(outcome.x, exact_answer(model).x), 1e-14);
+  for (const Check& check : outcome.checks) EXPECT_TRUE(check.passed) << check.name;
+}
+
 }  // namespace
 }  // namespace stencilcg::test

@@ -89,6 +89,30 @@ TEST(MediumInTime, KeepsTheHeatOfASealedBody) {
   EXPECT_LE(largest_difference(x, model.filled(level)), 1e-7);
 }
 
+template <class Scalar>
+void expect_long_step_right(double contrast, double step, double tolerance) {
+  Model model{{7, 6, 5}};
+  const Values noise = random_values(model.grid.cells(), 1);
+  model.x0 = random_values(model.grid.cells(), 2);
+  for (Index n = 0; n < model.grid.cells(); ++n) {
+    // Two blocks, with a poor conductor between them.
+    const double conductivity = std::pow(3, noise[n]) * (n / 30 == 3 ? 1 : contrast);
+    for (Values& along : model.conductivity) along[n] = static_cast<float>(conductivity);
+    model.x0[n] = static_cast<float>(model.x0[n]);
+  }
+  model.time_step = step;
+  const MediumOutcome outcome = solve_model<Scalar>(model);
+  EXPECT_EQ(outcome.status, Status::converged);
+  EXPECT_LE(largest_difference(outcome.x, exact_answer(model).x), tolerance);
+}
+
+// The flows at the start are so large that their rounding outweighs what the body stores.
+TEST(MediumInTime, KeepsItsHeatInALongStepFromRoughValues) {
+  expect_long_step_right<float>(1, 1e9, 1e-3);
+  expect_long_step_right<float>(1e7, 10, 1e-3);
+  expect_long_step_right<double>(1e12, 1e3, 1e-6);
+}
+
 TEST(MediumInTime, LosesNoSmallChangeOfALargeValue) {
   Model model{{3, 4, 5}};
   model.x0 = model.filled(297);

@@ -72,6 +72,10 @@ TEST(MultigridIterations, WhereTheStrongAxisDiffersBetweenHalves) {
                           [](Cell at, int axis, double) { return axis == at.j / 100 ? 1e4 : 1; });
   model.boundary.east = model.held(0.3);
   EXPECT_LE(iterations_for(model), 30);
+  // A smooth source is harder.
+  model.boundary.east = {};
+  model.source = model.filled(1);
+  EXPECT_LE(iterations_for(model), 30);
 }
 
 // Ranks cut it across, at places that its aggregates would otherwise span.

@@ -192,6 +192,40 @@ void media() {
   expect(MediumSolver<double>::bytes(extents, {}) > 8 * extents.cells(), "the plan of memory");
 }
 
+/// A flow along k through the rows of even i, as the others are out.
+void scans() {
+  const ExecutionSpace space;
+  const Cells pores = tabulate([](Index i, Index, Index) { return 1 - i % 2; });
+  const Kokkos::View<double**, MemorySpace> plane("plane", extents.height, extents.width);
+  Kokkos::deep_copy(plane, 2);
+  const auto stride = [&](int axis) { return static_cast<Index>(pores.stride(axis)); };
+  Medium medium{
+      .conductivity = CellValues(StridedArray{
+          pores.data(), ElementType::f64, 3, {16, 16, 20}, {stride(0), stride(1), stride(2)}}),
+      .boundary = {.west = Face::periodic(),
+                   .east = Face::periodic(),
+                   .bottom = Face::held(plane),
+                   .top = Face::held(0)}};
+  MediumSolver<double> solver(space, extents, medium, tight);
+  const MediumResult result = solver.solve(space);
+  expect(std::abs(result.effective_conductivity.value_or(0) - 0.5) < 1e-9 &&
+             std::abs(result.tortuosity.value_or(0) - 1) < 1e-9,
+         "the effective conductivity");
+  expect(solver.system().residual_norm(space, solver.rhs(), solver.unknowns()) < 1e-8 &&
+             solver.solver().options().rtol == tight.rtol,
+         "the system of a medium");
+  const Cells marks = tabulate(zero);
+  solver.blank(space, marks);
+  const auto on_host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), marks);
+  expect(on_host(0, 3, 4) == 0 && std::isnan(on_host(1, 3, 4)), "the cells that are out");
+
+  medium.conductivity = plane;
+  medium.boundary.bottom = Face::flux(3);
+  solver.update(space, medium);
+  solver.set_x(space, 0);
+  expect(std::abs(solver.solve(space).max - 1.5 * 19.5) < 1e-6, "a flux into a plane's medium");
+}
+
 /// The test that runs this program reads the files.
 void files() {
   const auto numbers = field_of([](Index i, Index j, Index k) { return (i * 16 + j) * 20 + k; });
@@ -244,6 +278,7 @@ void all() {
   fixed_cells<float>(1e-5, 1e-2);
   monitors_and_errors();
   media();
+  scans();
   files();
   masked_products();
 #ifdef STENCILCG_MPI

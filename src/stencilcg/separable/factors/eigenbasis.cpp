@@ -178,9 +178,13 @@ double Eigenbasis::cost(const Pencil& pencil) {
   if (pencil.even()) return 0;
   if (pencil.size() > max_dense_length || !(pencil.condition() < 1e14)) return HUGE_VAL;
   const auto size = static_cast<double>(pencil.size());
-  if (!pencil.mirrored() && !pencil.periodic()) return size * size * (on_gpu ? 2000 : 100);
+  const double by_bisection = size * size * (on_gpu ? 2000 : 200);
   // One host core does it, which is slow beside a GPU.
-  return std::pow(size, 3) * (pencil.mirrored() ? 0.25 : 4) * (on_gpu ? 50 : 0.3);
+  const double together = std::pow(size, 3) * (on_gpu ? 50 : 0.3);
+  if (pencil.mirrored()) return together / 4;
+  if (pencil.periodic()) return 4 * together;
+  // Whether bisection will do is known only afterwards.
+  return by_bisection + together / 4;
 }
 
 }  // namespace stencilcg::separable

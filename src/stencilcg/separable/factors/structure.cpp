@@ -113,7 +113,7 @@ bool has_layers(const ExecutionSpace& space, const StencilOperator<Scalar>& a,
   if (a.coefficients().layered() && !a.fixed().any()) {
     return holds_in(all.i, {0, 2}) && holds_in(all.i, {all.k.end - 1, all.k.end});
   }
-  return holds_in({all.i.end / 2, all.i.end / 2 + 1}, all.k) && holds_in(all.i, all.k);
+  return holds_in(middle_row(all).i, all.k) && holds_in(all.i, all.k);
 }
 
 /// An error e has e.Ae <= |r|^2 / least, for a bound on the least eigenvalue that is not zero, and

@@ -19,7 +19,8 @@ struct Workspace;
 /// This is a CG of its own because it solves many systems at once, each with its own scalars, and
 /// drops a group as soon as that reaches its share of the goal. With equal spacing about one mode
 /// in ten gets here, on half its points, where a CG on whole fields would sweep all of both in
-/// every iteration. docs/performance.md has its time beside that of CG with the 3-D multigrid.
+/// every iteration. By docs/performance.md, `jump` takes it under a quarter of the time
+/// that a medium of as many cells takes the 3-D multigrid.
 template <class Scalar>
 class ModeCg {
  public:
