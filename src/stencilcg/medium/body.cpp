@@ -172,6 +172,7 @@ void Body<Scalar>::link(const ExecutionSpace& space, const Materials& materials,
   Box cells = Box::whole(grid_.local());
   const auto& layers = materials.layers;
   Table<double> factors;
+  const std::array<Index, 3> first_factor{0, 0, grid_.whole().zdim};
   if (layers) {
     cells.k.end = 1;
     std::vector<double> both = layers->sideways;
@@ -196,15 +197,14 @@ void Body<Scalar>::link(const ExecutionSpace& space, const Materials& materials,
       throw InputError(std::string("conductivity and spacing give a conductance along ") +
                        axis_names.at(axis) + " that is too small" + advice_on_range<Scalar>());
     }
+    const double* const of_layers = layers ? factors.data() + first_factor.at(axis) : nullptr;
     for (const int n : {low_face(axis), high_face(axis)}) {
       if (!conducts(kind(n))) continue;
       if (!conductances_[n].is_allocated()) {
         conductances_[n] = allocate<Kokkos::View<double*, MemorySpace>>(
             "stencilcg::medium::face_links", face_cells(grid_, n).cells());
       }
-      store_conductances(space, face(n), resistivity,
-                         !layers ? nullptr : factors.data() + (axis == 2 ? grid_.whole().zdim : 0),
-                         materials.transfer[n].reader());
+      store_conductances(space, face(n), resistivity, of_layers, materials.transfer[n].reader());
     }
   }
   out_ = some_out ? conductivity.cells_out(space, scratch) : FixedCells();

@@ -6,8 +6,9 @@ namespace {
 /// Calls `function(aggregate)` for those of the first pass that make up a coarse node.
 template <class Function>
 STENCILCG_INLINE void for_each_part(const Descent& descent, int node, const Function& function) {
-  const auto& [first, second, first_node] = descent;
-  const int own = node - first_node;
+  const auto& first = descent.first;
+  const auto& second = descent.second;
+  const int own = node - descent.first_node;
   const bool twice = second.of_node != nullptr;
   if (own < 0 || own >= (twice ? second.count : first.count)) return;
   if (!twice) return function(first.of_node[own]);
