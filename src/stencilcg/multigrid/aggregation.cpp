@@ -33,8 +33,9 @@ struct Strength {
   [[nodiscard]] STENCILCG_INLINE bool strong(int a, int b, Real weight) const {
     const Real own = largest[a];
     const Real other = largest[b];
-    return static_cast<int>(weight >= share * (own > other ? own : other)) &
-           static_cast<int>(smoothable(a, b, weight));
+    const bool large = weight >= share * (own > other ? own : other);
+    // Without a branch, so that loops over nodes vectorise.
+    return (static_cast<int>(large) & static_cast<int>(smoothable(a, b, weight))) != 0;
   }
 
   /// A share of a node's mass counts as a link, or a light node could tie two heavy ones together,
