@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "stencilcg/backend.hpp"
@@ -7,13 +8,38 @@
 
 namespace stencilcg::multigrid {
 
-/// Hands out arrays from a few large blocks. A hierarchy has hundreds of them, and on a GPU an
-/// allocation takes longer than the kernel that fills it.
-class Arena {
+/// A few large blocks, from both ends of which arrays are handed out. A hierarchy has hundreds of
+/// arrays, and on a GPU an allocation takes longer than the kernel that fills it.
+class Pool {
  public:
   /// The first block will have room for `expected_bytes`.
-  Arena(Communicator ranks, Index expected_bytes)
+  Pool(Communicator ranks, Index expected_bytes)
       : ranks_(std::move(ranks)), expected_bytes_(expected_bytes) {}
+
+  [[nodiscard]] Index expected_bytes() const { return expected_bytes_; }
+  [[nodiscard]] double bytes() const;
+
+ private:
+  friend class Arena;
+
+  struct Block {
+    Kokkos::View<std::byte*, MemorySpace> memory;
+    std::array<Index, 2> used{};  ///< at each end
+  };
+
+  Block& block_with(Index room);
+
+  Communicator ranks_;
+  Index expected_bytes_;
+  std::vector<Block> blocks_;
+};
+
+/// The stack of arrays at one end of a Pool. What it gives back, the other can use.
+class Arena {
+ public:
+  enum End : std::uint8_t { low, high };
+
+  Arena(Pool& pool, End end) : pool_(pool), end_(end) {}
 
   /// Room that may hold anything. All ranks call it together, and all throw InputError if one is
   /// out of memory.
@@ -28,20 +54,13 @@ class Arena {
   /// Ends the life of all arrays taken since, and keeps the blocks.
   void rewind(const Mark& mark = {});
 
-  [[nodiscard]] Index expected_bytes() const { return expected_bytes_; }
-  [[nodiscard]] double bytes() const;
+  [[nodiscard]] const Pool& pool() const { return pool_; }
 
  private:
-  struct Block {
-    Kokkos::View<std::byte*, MemorySpace> memory;
-    Index used = 0;
-  };
-
   void* take_bytes(Index bytes);
 
-  Communicator ranks_;
-  Index expected_bytes_;
-  std::vector<Block> blocks_;
+  Pool& pool_;
+  End end_;
 };
 
 }  // namespace stencilcg::multigrid

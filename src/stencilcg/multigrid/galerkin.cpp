@@ -201,7 +201,8 @@ Coarsened<Real> contraction(const ExecutionSpace& space, const Matrix& fine, con
   // The finest level needs most of the scratch memory for other arrays. A graph that is made there
   // needs the rest, so all its rows are worked out twice.
   const bool temporary = &arena == &scratch;
-  const Index room = scratch.expected_bytes() / (std::is_same_v<Matrix, Graph<Real>> ? 2 : 4);
+  const Index room =
+      scratch.pool().expected_bytes() / (std::is_same_v<Matrix, Graph<Real>> ? 4 : 8);
   const auto draft = DraftRows<Real>::make(count, temporary ? 0 : room, scratch);
   int* const node_of = scratch.take<int>(count);
   int* const of_node = scratch.take<int>(count);
@@ -214,7 +215,7 @@ Coarsened<Real> contraction(const ExecutionSpace& space, const Matrix& fine, con
   coarse_halo.renumber(space, node_of);
   halo.orphan_ghosts(space, aggregates.parents);
 
-  Coarsened<Real> coarse{graph, std::move(coarse_halo), arena.take<Place>(graph.size),
+  Coarsened<Real> coarse{graph, std::move(coarse_halo), scratch.take<Place>(graph.size),
                          scratch.take<Real>(graph.size)};
   inherit<Real>(space, fine.diagonal, places, aggregates, node_of, coarse);
   return coarse;

@@ -7,13 +7,13 @@
 
 namespace stencilcg::multigrid {
 
-/// A graph, and what it takes to coarsen it further.
+/// A graph, and in the scratch memory what it takes to coarsen it further.
 template <class Real>
 struct Coarsened {
   Graph<Real> graph;
   NodeHalo halo;
   Place* places;
-  Real* masses = nullptr;  ///< the sum of each node's fine diagonals, in the scratch memory
+  Real* masses = nullptr;  ///< the sum of each node's fine diagonals
 };
 
 /// Also notes the order of its nodes in the `aggregates`.

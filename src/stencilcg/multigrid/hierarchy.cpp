@@ -35,7 +35,8 @@ NodeHalo all_to_all(const ExecutionSpace& space, const Grid& grid, const std::ve
 template <class Real>
 Coarsened<Real> next_graph(const ExecutionSpace& space, const Level<Real>& level,
                            const Place* places, Descent& descent, Workspace& workspace) {
-  auto& [kept, scratch] = workspace;
+  Arena& kept = workspace.kept;
+  Arena& scratch = workspace.scratch;
   descent.first = aggregate<Real>(space, level.matrix, places, kept, scratch);
   const double count = level.halo.ranks().sum(descent.first.count);
   const bool enough = least_coarsening * count <= level.unknowns || count <= coarsest_nodes;
@@ -45,6 +46,25 @@ Coarsened<Real> next_graph(const ExecutionSpace& space, const Level<Real>& level
   descent.second = aggregate_again(space, coarse.graph, coarse.places, coarse.masses, scratch);
   return contract<Real>(space, coarse.graph, coarse.halo, coarse.places, descent.second, kept,
                         scratch);
+}
+
+Place* copy_of(const ExecutionSpace& space, const Place* places, Index count, Arena& arena) {
+  auto* const copy = arena.take<Place>(count);
+  for_each_node(
+      space, "stencilcg::multigrid::move_places", {0, count},
+      KOKKOS_LAMBDA(int n) { copy[n] = places[n]; });
+  return copy;
+}
+
+/// Frees all the scratch memory but these places, which it moves.
+Place* keep_only(const ExecutionSpace& space, const Place* places, Index count,
+                 Workspace& workspace) {
+  const Arena::Mark mark = workspace.kept.mark();
+  const Place* const aside = copy_of(space, places, count, workspace.kept);
+  workspace.scratch.rewind();
+  Place* const moved = copy_of(space, aside, count, workspace.scratch);
+  workspace.kept.rewind(mark);
+  return moved;
 }
 
 template <class Real>
@@ -78,14 +98,14 @@ Hierarchy<Real>::Hierarchy(Grid grid, Level<Real> finest, Workspace& workspace)
 template <class Real>
 void Hierarchy<Real>::coarsen(const ExecutionSpace& space) {
   const ProfilingRegion region("stencilcg::multigrid::coarsen");
-  auto& [kept, scratch] = workspace_;
+  Arena& kept = workspace_.kept;
+  Arena& scratch = workspace_.scratch;
   kept.rewind(after_finest_);
   scratch.rewind();
   levels_.erase(levels_.begin() + 1, levels_.end());
   Place* places = places_of(space, grid_, levels_.front(), scratch);
   do {
     places = add_coarser(space, places);
-    scratch.rewind();
   } while (levels_.back().unknowns > coarsest_nodes);
 
   std::vector<int> starts;
@@ -94,6 +114,9 @@ void Hierarchy<Real>::coarsen(const ExecutionSpace& space) {
   inverse_ = upload(space, inverse, kept.take<double>(std::ssize(inverse)));
 
   scratch.rewind();
+  // The largest comes first, while there is still a gap for it.
+  correction_ = scratch.take<double>(
+      std::max(levels_.front().arrays().size, divide_up(workspace_.field_bytes, sizeof(double))));
   for (Level<Real>& level : levels_) {
     for (Real** vector : {&level.g, &level.u, &level.spare, &level.p}) {
       *vector = zero_vector<Real>(space, level.arrays().size, scratch);
@@ -104,7 +127,8 @@ void Hierarchy<Real>::coarsen(const ExecutionSpace& space) {
 
 template <class Real>
 Place* Hierarchy<Real>::add_coarser(const ExecutionSpace& space, const Place* places) {
-  auto& [kept, scratch] = workspace_;
+  Arena& kept = workspace_.kept;
+  Arena& scratch = workspace_.scratch;
   Level<Real>& fine = levels_.back();
   Descent descent;
   Coarsened<Real> coarse = next_graph(space, fine, places, descent, workspace_);
@@ -122,7 +146,7 @@ Place* Hierarchy<Real>::add_coarser(const ExecutionSpace& space, const Place* pl
   fine.transfer = make_transfer<Real>(space, descent, coarse.graph.nodes.end, kept, scratch);
   fine.merged_twice = descent.second.of_node != nullptr;
   levels_.push_back({coarse.graph, std::move(coarse.halo), unknowns});
-  return coarse.places;
+  return keep_only(space, coarse.places, coarse.graph.size, workspace_);
 }
 
 template <class Real>

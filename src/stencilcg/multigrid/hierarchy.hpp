@@ -23,6 +23,9 @@ class Hierarchy {
   [[nodiscard]] std::vector<Level<Real>>& levels() { return levels_; }
   [[nodiscard]] const double* coarsest_inverse() const { return inverse_; }
 
+  /// Room for a double at each node of the finest level, or for one of the operator's fields.
+  [[nodiscard]] double* correction() const { return correction_; }
+
   /// The greatest ratio of a cluster's own diagonals to what holds it in place. It is large for a
   /// good conductor inside a poor one, whose rounding errors outweigh what leaves it.
   [[nodiscard]] double stiffness() const { return stiffness_; }
@@ -36,6 +39,7 @@ class Hierarchy {
   Arena::Mark after_finest_;
   std::vector<Level<Real>> levels_;
   const double* inverse_ = nullptr;
+  double* correction_ = nullptr;
   double stiffness_ = 1;
 };
 

@@ -102,7 +102,7 @@ Coarsened<Real> upload_graph(const ExecutionSpace& space, const HostGraph& host,
   const auto staged = [&]<class Item>(const std::vector<Item>& items) {
     return upload(space, items, scratch.take<Item>(std::ssize(items)));
   };
-  auto* const places = arena.take<Place>(graph.size);
+  auto* const places = scratch.take<Place>(graph.size);
   const auto* const nodes = staged(host.nodes);
   const auto* const links = staged(host.links);
   store_host_rows(space, nodes, links, staged(link_starts), graph, places);

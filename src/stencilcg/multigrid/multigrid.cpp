@@ -19,8 +19,14 @@ struct InPrecision {
 
   InPrecision(const ExecutionSpace& space, const Grid& grid, const FreeCells& cells,
               Workspace& workspace)
-      : hierarchy(grid, (workspace.kept.rewind(), cells.level<Real>(space, workspace.kept)),
-                  workspace) {}
+      : hierarchy(grid, start_afresh(space, cells, workspace), workspace) {}
+
+  static Level<Real> start_afresh(const ExecutionSpace& space, const FreeCells& cells,
+                                  Workspace& workspace) {
+    workspace.kept.rewind();
+    workspace.scratch.rewind();
+    return cells.level<Real>(space, workspace.kept);
+  }
 
   /// Returns false if the precision is too low for the hierarchy to be a good preconditioner.
   template <class Scalar>
@@ -117,8 +123,8 @@ void Multigrid<Scalar>::update(const ExecutionSpace& space, const StencilOperato
   const FreeCells cells(space, a);
   const Index field = field_bytes<Scalar>(a.extents());
   if (!workspace_) {
-    workspace_ = std::make_unique<Workspace>(a.grid().ranks(),
-                                             Footprint::of(cells.nodes(), cells.compact(), field));
+    workspace_ = std::make_unique<Workspace>(
+        a.grid().ranks(), Workspace::typical_bytes(cells.nodes(), cells.compact(), field), field);
   }
   // Null until all is well again, as any step may run out of memory.
   auto levels = std::move(levels_);
@@ -134,13 +140,9 @@ void Multigrid<Scalar>::update(const ExecutionSpace& space, const StencilOperato
     levels->form.template emplace<1>(space, a.grid(), cells, *workspace_)
         .take(space, a, scale_, *workspace_);
   }
-  const Index nodes =
-      std::visit([](auto& form) { return form.finest().arrays().size; }, levels->form);
-  const Arena::Mark vectors = workspace_->scratch.mark();
-  correction_ = workspace_->scratch.take<double>(std::max(nodes, divide_up(field, sizeof(double))));
-  // Nothing else takes from that arena before the vectors end their life.
-  workspace_->scratch.rewind(vectors);
-  residual_ = {a.grid(), reinterpret_cast<Scalar*>(correction_)};
+  double* const correction =
+      std::visit([](auto& form) { return form.hierarchy.correction(); }, levels->form);
+  residual_ = {a.grid(), reinterpret_cast<Scalar*>(correction)};
   levels_ = std::move(levels);
 }
 
@@ -149,19 +151,18 @@ double Multigrid<Scalar>::typical_bytes(const Extents& extents, double free_shar
   const bool compact = FreeCells::suit_compact(free_share);
   const auto nodes = compact ? static_cast<Index>(free_share * static_cast<double>(extents.cells()))
                              : LatticeShape(extents).size();
-  const auto [kept, scratch] = Footprint::of(nodes, compact, field_bytes<Scalar>(extents));
-  return static_cast<double>(kept + scratch);
+  return static_cast<double>(
+      Workspace::typical_bytes(nodes, compact, field_bytes<Scalar>(extents)));
 }
 
 template <class Scalar>
 double Multigrid<Scalar>::expected_bytes() const {
-  return static_cast<double>(workspace_->kept.expected_bytes() +
-                             workspace_->scratch.expected_bytes());
+  return static_cast<double>(workspace_->pool.expected_bytes());
 }
 
 template <class Scalar>
 double Multigrid<Scalar>::bytes() const {
-  return workspace_->kept.bytes() + workspace_->scratch.bytes();
+  return workspace_->pool.bytes();
 }
 
 template <class Scalar>
@@ -185,12 +186,13 @@ Status Multigrid<Scalar>::run(const ExecutionSpace& space, const Goal& goal, dou
           take_residual(space, lattice, goal.residual_scale, residual_.data(), finest.g);
         });
         const double unit = std::abs(scale_) * levels.template blindness<Scalar>();
-        const auto outcome = levels.cg->run(space, goal, unit, correction_);
+        double* const e = levels.hierarchy.correction();
+        const auto outcome = levels.cg->run(space, goal, unit, e);
         if (outcome.status == Status::breakdown || outcome.iterations == 0) return outcome.status;
         const double change = finest.with_lattice([&](const auto& lattice) {
           return add_correction(space, lattice, weight * scale_,
-                                outcome.correction.stored ? correction_ : nullptr,
-                                outcome.correction.length, finest.p, x.data());
+                                outcome.correction.stored ? e : nullptr, outcome.correction.length,
+                                finest.p, x.data());
         });
         largest_step_ = std::max(outcome.first_step, unit * x.grid().ranks().max(change));
         return outcome.status;

@@ -56,7 +56,6 @@ class Multigrid final : public Iteration<Scalar>, public LinearOperator<Scalar> 
   double scale_ = 1;
   std::unique_ptr<Workspace> workspace_;
   std::unique_ptr<Levels> levels_;
-  double* correction_ = nullptr;
   Field<Scalar> residual_;  ///< in the place of the correction, which begins once that is read
   double largest_step_ = 0;
 };

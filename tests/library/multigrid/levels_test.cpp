@@ -64,7 +64,7 @@ Model rough_medium(double holes, double anisotropy) {
 struct Built {
   explicit Built(const Model& model)
       : solver(solver_for<double>(model, {.preconditioner = Preconditioner::jacobi})),
-        workspace(solver.grid().ranks(), {}),
+        workspace(solver.grid().ranks(), 0, 0),
         hierarchy(solver.grid(),
                   FreeCells(space, solver.system()).level<double>(space, workspace.kept),
                   workspace) {
@@ -168,9 +168,9 @@ TEST(SmallLevels, GiveTheSameCycleAsADenseMatrix) {
   model.boundary.north = model.held(1);
   Built rod(model);
   const Values by_kernels = rod.cycle(0);
-  const double bytes = rod.workspace.kept.bytes();
+  const Arena::Mark taken = rod.workspace.kept.mark();
   EXPECT_LE(worst_error(rod.cycle(1000), by_kernels), 1e-10);
-  EXPECT_GT(rod.workspace.kept.bytes(), bytes);
+  EXPECT_NE(rod.workspace.kept.mark(), taken);
 }
 
 // Two hubs that merge, each linked to more leaves than a thread can hold.
@@ -184,8 +184,9 @@ TEST(CoarseMatrix, IsRightForAnAggregateWithHundredsOfNeighbours) {
     }
   }
   const ExecutionSpace space;
-  Arena arena({}, 0);
-  Arena scratch({}, 0);
+  Pool pool({}, 0);
+  Arena arena(pool, Arena::low);
+  Arena scratch(pool, Arena::high);
   const auto fine = upload_graph<double>(space, star, arena, scratch);
   std::vector<int> parents(fine.graph.size, -1);
   std::iota(parents.begin() + 1, parents.begin() + 2 + leaves, parents[0] = 0);
