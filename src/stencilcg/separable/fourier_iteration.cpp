@@ -69,9 +69,8 @@ void FourierIteration<Scalar>::diagonalise(const ExecutionSpace& space,
   const auto& [along_i, along_j, along_k] = sum.axes;
   const separable::Eigenbasis basis(space, along_k.scaled(unit_));
   transform_ = separable::TransformChoice(solved_grid().local()).make<Scalar>(space, basis);
-  std::vector<double> shifts = basis.values;
-  for (double& shift : shifts) shift += unit_ * sum.shift;
-  planes_.refresh(space, along_i.scaled(unit_), along_j.scaled(unit_), shifts);
+  planes_.refresh(space, along_i.scaled(unit_), along_j.scaled(unit_), unit_ * sum.shift,
+                  basis.values);
   flops_ = 2 * (separable::TransformChoice(solved_grid().whole()).flops() * (basis.folds ? 1 : 2) +
                 planes_.flops());
 }

@@ -1,9 +1,11 @@
-// The transforms on media as MediumSolver stores them, against a Cholesky factorisation.
+// The transforms on media as MediumSolver stores them, against direct solves.
+
+#include "../support/media.hpp"
 
 #include <cmath>
 
 #include "../support/backend.hpp"
-#include "stencilcg/medium_solver.hpp"
+#include "stencilcg/grid/box.hpp"
 
 namespace stencilcg::test {
 namespace {
@@ -69,6 +71,67 @@ TEST(Aquifer, UnderAFilmFactorsOnlyIfItIsUniform) {
   expect_as_cholesky(medium, Preconditioner::fourier);
   medium.conductivity = plane_of(patchy);
   EXPECT_THROW(expect_as_cholesky(medium, Preconditioner::modal), InputError);
+}
+
+/// Plies along an axis, each with three conductivities and a capacity of its own.
+Model laminate(int axis) {
+  Model model{{9, 10, 11}};
+  model.source = random_values(model.grid.cells(), 3);
+  model.spacing.at(axis)[2] = 3;
+  for (Index n = 0; n < model.grid.cells(); ++n) {
+    const auto [i, j, k] = Box::whole(model.grid).cell(n);
+    const auto ply = static_cast<double>(std::array{i, j, k}.at(axis));
+    for (int along = 0; along < 3; ++along) {
+      model.conductivity.at(along)[n] = std::exp(3 * std::sin(ply * (along + 2)));
+    }
+    model.capacity[n] = 2 + std::cos(ply);
+  }
+  return model;
+}
+
+template <class Scalar>
+void expect_direct(const Model& model) {
+  const bool single = std::is_same_v<Scalar, float>;
+  const MediumOutcome outcome =
+      solve_model<Scalar>(model, {.preconditioner = Preconditioner::fourier});
+  EXPECT_LE(outcome.iterations, single ? 2 : 1);
+  expect_answer(outcome, exact_answer(model), single ? 1e-4 : 1e-10, single ? 1e-3 : 1e-9);
+}
+
+TEST(Laminate, IsSolvedDirectlyAlongAnyAxis) {
+  constexpr std::array low_faces{3, 0, 4};
+  for (int axis = 0; axis < 3; ++axis) {
+    SCOPED_TRACE(axis);
+    Model model = laminate(axis);
+    const int own = low_faces.at(axis);
+    const int next = low_faces.at((axis + 1) % 3);
+    const int last = low_faces.at((axis + 2) % 3);
+    model.boundary[own] = {FaceKind::film, model.filled(2), model.filled(0.3)};
+    model.boundary[next ^ 1] = model.held(1);
+    model.boundary[last].kind = model.boundary[last ^ 1].kind = FaceKind::periodic;
+    expect_direct<double>(model);
+    expect_direct<float>(model);
+
+    model.boundary[own].kind = model.boundary[own ^ 1].kind = FaceKind::periodic;
+    model.time_step = 0.7;
+    expect_direct<double>(model);
+
+    Model closed = laminate(axis);
+    closed.source = closed.filled(0);
+    closed.inflow.front() = 1;
+    closed.inflow.back() = -1;
+    expect_direct<double>(closed);
+  }
+}
+
+TEST(Laminate, WithOneOddCellDoesNotFactor) {
+  for (int axis = 0; axis < 3; ++axis) {
+    Model model = laminate(axis);
+    model.boundary.top = model.held(0);
+    model.conductivity[1][100] *= 1 + 1e-8;
+    EXPECT_THROW(solver_for<double>(model, {.preconditioner = Preconditioner::fourier}),
+                 InputError);
+  }
 }
 
 }  // namespace

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 #include "stencilcg/operators/free_links.hpp"
 #include "stencilcg/separable/factors/pencil.hpp"
 
@@ -15,7 +13,7 @@ class ColumnFactors {
   /// Some row of the pencil must have no ground.
   ColumnFactors(const StencilOperator<Scalar>& a, const Pencil& layers)
       : links_(a),
-        plain_layer_(std::ranges::find(layers.rows, 0, &PencilRow::ground) - layers.rows.begin()),
+        plain_layer_(layers.first_ungrounded()),
         per_mass_(1 / layers.rows[plain_layer_].mass),
         per_link_(layers.size() > 1 ? 1 / layers.rows.front().link : 0) {}
 

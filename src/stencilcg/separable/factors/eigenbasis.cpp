@@ -176,7 +176,8 @@ Eigenbasis::Eigenbasis(const ExecutionSpace& space, const Pencil& pencil)
 
 double Eigenbasis::cost(const Pencil& pencil) {
   if (pencil.even()) return 0;
-  if (pencil.size() > max_dense_length || !(pencil.condition() < 1e14)) return HUGE_VAL;
+  if (pencil.laminated() || pencil.size() > max_dense_length || !(pencil.condition() < 1e14))
+    return HUGE_VAL;
   const auto size = static_cast<double>(pencil.size());
   const double by_bisection = size * size * (on_gpu ? 2000 : 200);
   // One host core does it, which is slow beside a GPU.

@@ -23,16 +23,37 @@ void remove_rounding(std::vector<PencilRow>& rows, double tolerance) {
   }
 }
 
+/// Scales one of the two masses to a greatest of 1. Returns false if it is zero throughout.
+bool normalise(std::vector<PencilRow>& rows, double PencilRow::*mass) {
+  const double heaviest = std::ranges::max(rows, {}, mass).*mass;
+  if (heaviest == 0) return false;
+  for (PencilRow& row : rows) row.*mass /= heaviest;
+  return true;
+}
+
+/// Returns whether the two masses differ. Where an axis has no links, any masses serve for it.
+bool settle_masses(std::vector<PencilRow>& rows, double tolerance) {
+  const bool first = normalise(rows, &PencilRow::mass);
+  const bool second = normalise(rows, &PencilRow::other_mass);
+  for (PencilRow& row : rows) {
+    if (!first) row.mass = second ? row.other_mass : 1;
+  }
+  // Each has roundings of its own.
+  const auto alike = [&](const PencilRow& row) {
+    return agree(row.mass, row.other_mass, 4 * tolerance);
+  };
+  return second && !std::ranges::all_of(rows, alike);
+}
+
 }  // namespace
 
 std::optional<Pencil> pencil_of(std::vector<PencilRow> line, double tolerance) {
-  const double heaviest = std::ranges::max(line, {}, &PencilRow::mass).mass;
+  const bool laminated = settle_masses(line, tolerance);
   double common = HUGE_VAL;
-  for (PencilRow& row : line) {
-    // With no links across the line, any masses serve.
-    row.mass = heaviest == 0 ? 1 : row.mass / heaviest;
+  for (const PencilRow& row : line) {
     const bool linked = row.link > 0 || (row.link == 0 && &row == &line.back());
-    if (!linked || !(row.mass > 0) || !std::isfinite(row.ground / row.mass)) return std::nullopt;
+    const bool massive = row.mass > 0 && (!laminated || row.other_mass > 0);
+    if (!linked || !massive || !std::isfinite(row.ground / row.mass)) return std::nullopt;
     common = std::min(common, row.ground / row.mass);
   }
   if (common < 0) return std::nullopt;
@@ -41,6 +62,9 @@ std::optional<Pencil> pencil_of(std::vector<PencilRow> line, double tolerance) {
     row.ground = agree(row.ground, share, tolerance) ? 0 : row.ground - share;
   }
   remove_rounding(line, tolerance);
+  for (PencilRow& row : line) {
+    if (!laminated) row.other_mass = row.mass;
+  }
   return Pencil{std::move(line)};
 }
 

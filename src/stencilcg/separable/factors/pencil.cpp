@@ -13,8 +13,16 @@ Pencil Pencil::dirichlet(Index length, double link) {
   return pencil;
 }
 
+bool Pencil::laminated() const {
+  return std::ranges::any_of(rows, [](const PencilRow& row) { return row.mass != row.other_mass; });
+}
+
 bool Pencil::grounded() const {
   return std::ranges::any_of(rows, [](const PencilRow& row) { return row.ground != 0; });
+}
+
+Index Pencil::first_ungrounded() const {
+  return std::ranges::find(rows, 0, &PencilRow::ground) - rows.begin();
 }
 
 bool Pencil::mirrored() const {
@@ -32,7 +40,7 @@ bool Pencil::even() const {
   const auto is_inner = [&](const PencilRow& row) { return row == inner; };
   if (periodic()) return std::ranges::all_of(rows, is_inner);
   const auto is_end = [&](const PencilRow& row) {
-    return row.mass == 1 && row.ground <= 2 * inner.link;
+    return row.mass == 1 && row.other_mass == 1 && row.ground <= 2 * inner.link;
   };
   return size() > 1 && is_end(rows.front()) && is_end(rows.back()) &&
          std::all_of(rows.begin() + 1, rows.end() - 1, is_inner);
@@ -60,7 +68,11 @@ std::vector<double> Pencil::resistances() const {
   return result;
 }
 
-double Pencil::least_mass() const { return std::ranges::min(rows, {}, &PencilRow::mass).mass; }
+double Pencil::least_mass() const {
+  double least = HUGE_VAL;
+  for (const PencilRow& row : rows) least = std::min({least, row.mass, row.other_mass});
+  return least;
+}
 
 // Gershgorin's bound on the greatest, and Poincare's inequality for the second least.
 double Pencil::condition() const {
@@ -74,6 +86,12 @@ double Pencil::condition() const {
     if (n > 0) resistance += 1 / before;
   }
   return greatest * mass * resistance;
+}
+
+Pencil Pencil::with_masses_exchanged() const {
+  Pencil result = *this;
+  for (PencilRow& row : result.rows) std::swap(row.mass, row.other_mass);
+  return result;
 }
 
 Pencil Pencil::scaled(double factor) const {

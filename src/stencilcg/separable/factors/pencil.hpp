@@ -7,10 +7,12 @@
 namespace stencilcg::separable {
 
 struct PencilRow {
-  double
-      link;  ///< to the next cell; the last is to the first, and zero unless the axis is periodic
+  /// To the next cell. The last is to the first, and zero unless the axis is periodic.
+  double link;
   double ground;
   double mass;
+  /// The mass for the links along k; along k, for those along i.
+  double other_mass = mass;
 
   bool operator==(const PencilRow&) const = default;
 };
@@ -27,8 +29,12 @@ struct Pencil {
 
   [[nodiscard]] Index size() const { return std::ssize(rows); }
   [[nodiscard]] bool periodic() const { return rows.back().link != 0; }
+  /// Whether its two masses differ, as across the plies of a laminate. It then has no eigenbasis.
+  [[nodiscard]] bool laminated() const;
   /// If not, T is singular.
   [[nodiscard]] bool grounded() const;
+  /// Its size if there is none.
+  [[nodiscard]] Index first_ungrounded() const;
   /// Whether it is its own mirror image, which makes each eigenvector symmetric or antisymmetric.
   [[nodiscard]] bool mirrored() const;
   /// Whether all cells are alike but for the grounds of the two ends, which are at most those of a
@@ -44,6 +50,7 @@ struct Pencil {
   /// For positive links, about a bound on the ratio of any two eigenvalues after the least.
   [[nodiscard]] double condition() const;
 
+  [[nodiscard]] Pencil with_masses_exchanged() const;
   /// With T times `factor`.
   [[nodiscard]] Pencil scaled(double factor) const;
 };

@@ -50,23 +50,41 @@ struct UnlikeLayers {
   }
 };
 
-/// Whether a column's factors are not those of the sum, whose W is `vertical` times two masses.
+/// Counts those that are not as a KroneckerSum has them.
 template <class Scalar>
 struct UnlikeSum {
-  ColumnFactors<Scalar> columns;
-  const PencilRow* along_i;  ///< from the part's corner
-  const PencilRow* along_j;
-  double vertical;
+  FreeLinks<Scalar> links;
+  const PencilRow* rows[3];  ///< of each axis, from the part's corner
   double shift;
 
-  KOKKOS_FUNCTION bool operator()(const Cell& cell) const {
-    const PencilRow i = along_i[cell.i];
-    const PencilRow j = along_j[cell.j];
-    return !links_agree<Scalar>(columns(cell), i.mass * j.link, i.link * j.mass,
-                                vertical * i.mass * j.mass,
-                                i.ground * j.mass + i.mass * (j.ground + shift * j.mass));
+  KOKKOS_FUNCTION Totals<1> operator()(Index at_i, Index at_j, Interval cells) const {
+    const PencilRow i = rows[0][at_i];
+    const PencilRow j = rows[1][at_j];
+    int unlike = 0;
+    links.for_each(at_i, at_j, cells, [&](const Cell& cell, const Links<double>& c) {
+      const PencilRow k = rows[2][cell.k];
+      const double across_i = j.mass * k.other_mass;
+      const double across_j = i.mass * k.mass;
+      const double across_k = i.other_mass * j.other_mass;
+      const double ground =
+          i.ground * across_i + (j.ground + shift * j.mass) * across_j + k.ground * across_k;
+      unlike +=
+          links_agree<Scalar>(c, j.link * across_j, i.link * across_i, k.link * across_k, ground)
+              ? 0
+              : 1;
+    });
+    return {{static_cast<double>(unlike)}};
   }
 };
+
+/// Whether `unlike` counts none of these cells on any rank.
+template <class Unlike>
+bool none_in(const ExecutionSpace& space, const Grid& grid, const Box& cells,
+             const Unlike& unlike) {
+  const auto count = reduce_segments<Totals<1>>(space, "stencilcg::separable::compare",
+                                                cells & Box::whole(grid.local()), unlike);
+  return !grid.ranks().any(count[0] > 0);
+}
 
 template <class Scalar>
 struct Conducts {
@@ -80,40 +98,41 @@ struct Conducts {
 
 Cell middle_column(const Extents& grid) { return {grid.height / 2, grid.width / 2, 0}; }
 
-/// From the middle column, which has no face's ground, or else from the first that conducts.
 template <class Scalar>
-std::optional<Pencil> guess_layers(const ExecutionSpace& space, const StencilOperator<Scalar>& a) {
-  const FreeLinks<Scalar> links(a);
-  const auto from = [&](const Cell& column) {
-    return pencil_of(sample_line(space, a.grid(), links, column, 2), pencil_tolerance<Scalar>);
-  };
-  auto layers = from(middle_column(a.grid().whole()));
-  if (!layers) {
-    const auto other =
-        find_cell(space, "stencilcg::separable::find_column", a.grid(), Conducts<Scalar>{links}, 1);
-    if (other) layers = from(*other);
-  }
-  if (!layers || layers->size() == 1) return layers;
-  // W carries the operator's scale.
-  return layers->scaled(std::ldexp(1.0, -std::ilogb(layers->rows.front().link)));
+std::optional<Pencil> pencil_through(const ExecutionSpace& space, const StencilOperator<Scalar>& a,
+                                     const Cell& cell, int axis) {
+  return pencil_of(sample_line(space, a.grid(), FreeLinks<Scalar>(a), cell, axis),
+                   pencil_tolerance<Scalar>);
 }
 
+/// For an operator whose middle column does not conduct.
 template <class Scalar>
-bool has_layers(const ExecutionSpace& space, const StencilOperator<Scalar>& a,
-                const Pencil& layers) {
+std::optional<Pencil> first_conducting_column(const ExecutionSpace& space,
+                                              const StencilOperator<Scalar>& a) {
+  const auto column = find_cell(space, "stencilcg::separable::find_column", a.grid(),
+                                Conducts<Scalar>{FreeLinks<Scalar>(a)}, 1);
+  return column ? pencil_through(space, a, *column, 2) : std::nullopt;
+}
+
+/// The pencil of a column, if all columns share it.
+template <class Scalar>
+std::optional<Pencil> common_layers(const ExecutionSpace& space, const StencilOperator<Scalar>& a,
+                                    const std::optional<Pencil>& column) {
+  if (!column || column->laminated()) return std::nullopt;
+  // W carries the operator's scale.
+  const Pencil layers = column->size() == 1
+                            ? *column
+                            : column->scaled(std::ldexp(1.0, -std::ilogb(column->rows[0].link)));
   const auto table = upload(space, layers.rows);
   const UnlikeLayers<Scalar> unlike{FreeLinks<Scalar>(a), {a, layers}, table.data()};
   const Box all = Box::whole(a.extents());
-  const auto holds_in = [&](const Interval& i, const Interval& k) {
-    const auto count = reduce_segments<Totals<1>>(space, "stencilcg::separable::compare_layers",
-                                                  all & Box{i, all.j, k}, unlike);
-    return !a.grid().ranks().any(count[0] > 0);
-  };
   // Layered coefficients can differ from the form only in how the two ends are grounded.
-  if (a.coefficients().layered() && !a.fixed().any()) {
-    return holds_in(all.i, {0, 2}) && holds_in(all.i, {all.k.end - 1, all.k.end});
-  }
-  return holds_in(middle_row(all).i, all.k) && holds_in(all.i, all.k);
+  const bool ends = a.coefficients().layered() && !a.fixed().any();
+  const Box first = ends ? Box{all.i, all.j, {0, 2}} : middle_row(all);
+  const Box second = ends ? Box{all.i, all.j, {all.k.end - 1, all.k.end}} : all;
+  const bool common =
+      none_in(space, a.grid(), first, unlike) && none_in(space, a.grid(), second, unlike);
+  return common ? std::optional(layers) : std::nullopt;
 }
 
 /// An error e has e.Ae <= |r|^2 / least, for a bound on the least eigenvalue that is not zero, and
@@ -143,38 +162,54 @@ double inverse_norm_of(const KroneckerSum& sum) {
   return least > 0 ? std::sqrt(to_ground) / std::sqrt(least) : std::sqrt(between) / std::sqrt(next);
 }
 
+/// From the lines through a cell that has no ground along k, whose column has the pencil `along_k`.
 template <class Scalar>
-std::optional<KroneckerSum> factor_plane(const ExecutionSpace& space,
-                                         const StencilOperator<Scalar>& a, const Pencil& layers) {
-  const Grid& grid = a.grid();
-  const ColumnFactors<Scalar> columns(a, layers);
-  const Cell middle = middle_column(grid.whole());
-  const auto line_i = sample_line(space, grid, columns, middle, 0);
-  const auto sampled_i = pencil_of(line_i, pencil_tolerance<Scalar>);
-  const auto sampled_j =
-      pencil_of(sample_line(space, grid, columns, middle, 1), pencil_tolerance<Scalar>);
-  if (!sampled_i || !sampled_j) return std::nullopt;
-
-  // Each line has the other's mass as a factor, and what they leave of the ground is the shift.
-  const PencilRow i = sampled_i->rows[middle.i];
-  const PencilRow j = sampled_j->rows[middle.j];
-  const double mass = i.mass * j.mass;
-  const double ground = line_i[middle.i].ground;
-  const bool shifted = !agree(ground, i.ground + j.ground, pencil_tolerance<Scalar>);
-  const double vertical = sample_line(space, grid, columns, middle, 2).front().link / mass;
-  KroneckerSum sum{
-      {sampled_i->scaled(1 / j.mass), sampled_j->scaled(1 / i.mass), layers.scaled(vertical)},
-      shifted ? (ground - i.ground - j.ground) / mass : 0};
-
-  const auto rows_i = upload(space, sum.axes[0].rows);
-  const auto rows_j = upload(space, sum.axes[1].rows);
-  const UnlikeSum<Scalar> unlike{columns, rows_i.data() + grid.part().i.begin,
-                                 rows_j.data() + grid.part().j.begin, vertical, sum.shift};
-  const bool layers_linked = vertical > 0 || layers.size() == 1;
-  if (!layers_linked || find_cell(space, "stencilcg::separable::compare_plane", grid, unlike, 1)) {
+std::optional<KroneckerSum> guess_sum(const ExecutionSpace& space, const StencilOperator<Scalar>& a,
+                                      const Cell& cell, const Pencil& along_k) {
+  const auto line_i = sample_line(space, a.grid(), FreeLinks<Scalar>(a), cell, 0);
+  const auto along_i = pencil_of(line_i, pencil_tolerance<Scalar>);
+  if (!along_i || (along_i->laminated() && along_k.laminated())) return std::nullopt;
+  const auto along_j = pencil_through(space, a, cell, 1);
+  if (!along_j || (along_j->laminated() && (along_i->laminated() || along_k.laminated()))) {
     return std::nullopt;
   }
-  sum.inverse_norm = inverse_norm_of(sum);
+  // Each line has the others' masses as a factor, and what they leave of the ground is the shift.
+  const PencilRow i = along_i->rows[cell.i];
+  const PencilRow j = along_j->rows[cell.j];
+  const PencilRow k = along_k.rows[cell.k];
+  const double ground = line_i[cell.i].ground;
+  const bool shifted = !agree(ground, i.ground + j.ground, pencil_tolerance<Scalar>);
+  return KroneckerSum{
+      {along_i->scaled(1 / (j.mass * k.other_mass)), along_j->scaled(1 / (i.mass * k.mass)),
+       along_k.scaled(1 / (i.other_mass * j.other_mass))},
+      shifted ? (ground - i.ground - j.ground) / (i.mass * j.mass * k.mass) : 0};
+}
+
+/// Given the middle column's pencil, and whether all columns are known to share that.
+template <class Scalar>
+std::optional<KroneckerSum> find_sum(const ExecutionSpace& space, const StencilOperator<Scalar>& a,
+                                     const Pencil& along_k, bool shared) {
+  const Grid& grid = a.grid();
+  Cell cell = middle_column(grid.whole());
+  cell.k = along_k.first_ungrounded();
+  auto sum = guess_sum(space, a, cell, along_k);
+  if (!sum) return std::nullopt;
+
+  std::vector<PencilRow> rows;
+  for (const Pencil& axis : sum->axes) rows.insert(rows.end(), axis.rows.begin(), axis.rows.end());
+  const auto table = upload(space, rows);
+  const PencilRow* const along_j = table.data() + grid.whole().height;
+  const UnlikeSum<Scalar> unlike{FreeLinks<Scalar>(a),
+                                 {table.data() + grid.part().i.begin, along_j + grid.part().j.begin,
+                                  along_j + grid.whole().width},
+                                 sum->shift};
+  const Box all = Box::whole(grid.local());
+  // The lowest layer shows a column's factor of T, and that of the cell shows its own ground.
+  const bool holds =
+      shared ? none_in(space, grid, {all.i, all.j, {0, cell.k + 1}}, unlike)
+             : none_in(space, grid, middle_row(all), unlike) && none_in(space, grid, all, unlike);
+  if (!holds) return std::nullopt;
+  sum->inverse_norm = inverse_norm_of(*sum);
   return sum;
 }
 
@@ -198,9 +233,12 @@ Structure find_structure(const ExecutionSpace& space, const StencilOperator<Scal
     return {std::nullopt, sum_of(*stencil, a.grid().whole())};
   }
   if (a.extents().zdim > max_dense_length) return {};
-  const auto layers = guess_layers(space, a);
-  if (!layers || !has_layers(space, a, *layers)) return {};
-  return {layers, factor_plane(space, a, *layers)};
+  // The middle column has no face's ground.
+  const auto middle = pencil_through(space, a, middle_column(a.grid().whole()), 2);
+  if (!middle) return {common_layers(space, a, first_conducting_column(space, a)), std::nullopt};
+  const auto layers = common_layers(space, a, middle);
+  if (!layers && !middle->laminated()) return {};
+  return {layers, find_sum(space, a, *middle, layers.has_value())};
 }
 
 template Structure find_structure(const ExecutionSpace&, const StencilOperator<float>&);

@@ -9,7 +9,8 @@
 
 namespace stencilcg::separable {
 
-/// The sum over the axes of one's T with the others' M, plus `shift` times all three M.
+/// The sum over the axes of one's T with the others' M, plus `shift` times all three M. One axis
+/// may be laminated.
 struct KroneckerSum {
   std::array<Pencil, 3> axes;  ///< along i, j and k
   double shift = 0;
@@ -20,7 +21,7 @@ struct KroneckerSum {
 
   /// With i and k exchanged.
   [[nodiscard]] KroneckerSum turned() const {
-    return {{axes[2], axes[1], axes[0]}, shift, indefinite, inverse_norm};
+    return {{axes[2], axes[1].with_masses_exchanged(), axes[0]}, shift, indefinite, inverse_norm};
   }
 };
 
@@ -32,7 +33,7 @@ struct Structure {
   /// The pencil (T, M) along k, if coefficients that are not by column are A_plane (x) M + W (x) T.
   /// Some row of it has no ground.
   std::optional<Pencil> layers;
-  /// If the plane factors too.
+  /// If all three axes factor.
   std::optional<KroneckerSum> sum;
 };
 

@@ -5,8 +5,8 @@
 
 namespace stencilcg::separable {
 
-/// Solves (T + shift M) u = f on each line, for one pencil (T, M), in place and in double
-/// precision.
+/// Solves (T + side shift M + slot shift M') u = f on each line, for one pencil with the masses M
+/// and M', in place and in double precision.
 ///
 /// Each pivot is a sum of links and grounds, without the subtraction that would lose a weak ground
 /// (Grassmann, Taksar and Heyman, Oper. Res. 33, 1985). The forward elimination only reads, and
@@ -22,7 +22,7 @@ struct LineElimination {
   Scalar* values;
   const PencilRow* rows;  ///< row -1 has the link that wraps round, or else any positive one
   LineEnds ends;
-  const double* slot_shifts;  ///< a line's shift is its slot's plus its side's
+  const double* slot_shifts;
   const double* side_shifts;
   double* checkpoints;
 
@@ -76,19 +76,29 @@ struct LineElimination {
   struct Cursor {
     Index number;
     Scalar* line;
-    Values shift;
+    double side_shift;
+    Values slot_shift;
     State state;
     Values solution;  ///< of the row after
+
+    [[nodiscard]] STENCILCG_INLINE Values ground_of(const PencilRow& row) const {
+      return (row.ground + row.mass * side_shift) + row.other_mass * slot_shift;
+    }
   };
 
   [[nodiscard]] STENCILCG_INLINE Cursor start(Index number) const {
     const PlaneLines::Line line = lines.line(number);
-    Cursor cursor{number, values + line.offset,
-                  side_shifts[line.side] + load_pack<Lanes>(slot_shifts + line.slot), State{},
+    Cursor cursor{number,
+                  values + line.offset,
+                  side_shifts[line.side],
+                  load_pack<Lanes>(slot_shifts + line.slot),
+                  State{},
                   Values{}};
     // A singular line is linked to a zero in row -1, which picks one of its solutions.
     const Values ones = 1.0 + Values{};
-    if (ends == LineEnds::floating) cursor.state.grounded = ones - keep_where(ones, cursor.shift);
+    if (ends == LineEnds::floating) {
+      cursor.state.grounded = ones - keep_where(ones, cursor.side_shift + cursor.slot_shift);
+    }
     return cursor;
   }
 
@@ -115,7 +125,7 @@ struct LineElimination {
       for (int n = 0; n < stretch; ++n) {
         if (first + n >= last) break;
         for (int p = 0; p < packs; ++p) {
-          eliminate_from(rings[p], rows[first + n], cursors[p].shift, fetched[n][p]);
+          eliminate_from(rings[p], rows[first + n], cursors[p], fetched[n][p]);
         }
       }
     }
@@ -123,8 +133,7 @@ struct LineElimination {
     fetch(cursors, last, fetched);
     for (int p = 0; p < packs; ++p) {
       const Ring& ring = rings[p];
-      const Values ground =
-          rows[last].ground + rows[last].mass * cursors[p].shift + ring.ground + ring.last_ground;
+      const Values ground = cursors[p].ground_of(rows[last]) + ring.ground + ring.last_ground;
       const Values u = keep_where((fetched[0][p] + ring.rhs + ring.last_rhs) / ground, ground);
       store_pack(cursors[p].line + last * lines.stride, convert<Scalar>(u));
       cursors[p].state = {1.0 + Values{}, u};
@@ -132,9 +141,9 @@ struct LineElimination {
     }
   }
 
-  STENCILCG_INLINE static void eliminate_from(Ring& ring, const PencilRow& row, const Values& shift,
-                                              const Values& f) {
-    const Values ground = row.ground + row.mass * shift + ring.ground;
+  STENCILCG_INLINE static void eliminate_from(Ring& ring, const PencilRow& row,
+                                              const Cursor& cursor, const Values& f) {
+    const Values ground = cursor.ground_of(row) + ring.ground;
     const Values inverse = (1.0 + Values{}) / (row.link + ground + ring.to_last);
     const Values grounded = inverse * ground;
     const Values value = inverse * (f + ring.rhs);
@@ -169,7 +178,7 @@ struct LineElimination {
       const PencilRow row = rows[first + n];
       for (int p = 0; p < packs; ++p) {
         State& state = cursors[p].state;
-        const Values ground = row.ground + row.mass * cursors[p].shift + before * state.grounded;
+        const Values ground = cursors[p].ground_of(row) + before * state.grounded;
         const Values inverse = (1.0 + Values{}) / (row.link + ground);
         state = {inverse * ground, inverse * (fetched[n][p] + before * state.value)};
         states[n][p] = state;

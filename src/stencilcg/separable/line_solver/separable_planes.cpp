@@ -67,20 +67,21 @@ double SeparablePlanes<Scalar>::transform_cost(const Pencil& pencil, const Exten
 
 template <class Scalar>
 void SeparablePlanes<Scalar>::refresh(const ExecutionSpace& space, const Pencil& along_i,
-                                      const Pencil& along_j, std::span<const double> mode_shifts) {
+                                      const Pencil& along_j, double shift,
+                                      std::span<const double> mode_shifts) {
   const bool by_i = lines_along_i(along_i, along_j, grid_);
   eliminated_ = PlaneLines::of(planes_, groups_.size(), by_i);
   transformed_ = PlaneLines::of(planes_, groups_.size(), !by_i);
 
   const Eigenbasis basis(space, by_i ? along_j : along_i);
-  side_shifts_ = upload(space, basis.values);
-  std::vector<double> shifts;
+  std::vector<double> shifts = basis.values;
+  for (double& own : shifts) own += shift;
   for (Index group = groups_.begin; group < groups_.end; ++group) {
     for (int lane = 0; lane < modes_.group_size; ++lane) {
       shifts.push_back(mode_shifts[std::min(modes_.mode(group, lane), modes_.count - 1)]);
     }
   }
-  slot_shifts_ = upload(space, shifts);
+  shifts_ = upload(space, shifts);
 
   const Pencil& line = by_i ? along_i : along_j;
   ends_ = line.periodic()   ? LineEnds::periodic
@@ -111,9 +112,12 @@ void SeparablePlanes<Scalar>::solve(const ExecutionSpace& space) const {
   // A GPU needs a thread for every line to keep its memory busy.
   modes_.with_lanes<Scalar>([&](auto lanes) {
     constexpr int width = on_gpu ? 1 : std::min(decltype(lanes)::value, max_lanes<double>);
-    const LineElimination<Scalar, width> eliminate{eliminated_,         waves,
-                                                   rows_.data() + 1,    ends_,
-                                                   slot_shifts_.data(), side_shifts_.data(),
+    const LineElimination<Scalar, width> eliminate{eliminated_,
+                                                   waves,
+                                                   rows_.data() + 1,
+                                                   ends_,
+                                                   shifts_.data() + transformed_.length,
+                                                   shifts_.data(),
                                                    checkpoints_.data()};
     using Policy =
         Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<Index>, Kokkos::LaunchBounds<128, 4>>;

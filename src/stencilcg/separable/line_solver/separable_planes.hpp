@@ -25,10 +25,11 @@ class SeparablePlanes {
     return transform_cost(along_j, grid) <= transform_cost(along_i, grid);
   }
 
-  /// The numerical set-up. Each mode adds its shift times both masses to the plane's operator,
-  /// which must leave that definite, or singular only for want of any ground.
+  /// The numerical set-up. The plane's operator has `shift` times both masses, and each mode adds
+  /// its own times the other masses. That must leave it definite, or singular only for want of any
+  /// ground.
   void refresh(const ExecutionSpace& space, const Pencil& along_i, const Pencil& along_j,
-               std::span<const double> mode_shifts);
+               double shift, std::span<const double> mode_shifts);
 
   /// Where the caller puts the right-hand sides, and finds the solutions after solve().
   [[nodiscard]] const Planes<Scalar>& planes() const { return planes_; }
@@ -54,8 +55,7 @@ class SeparablePlanes {
   BasisMatrices<Scalar> basis_;
   Table<PencilRow> rows_;
   LineEnds ends_ = LineEnds::grounded;
-  Table<double> slot_shifts_;
-  Table<double> side_shifts_;
+  Table<double> shifts_;  ///< of the sides, and then of the slots
   Table<double> checkpoints_;
   Table<Scalar> storage_;
 };
