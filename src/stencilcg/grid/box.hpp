@@ -77,7 +77,7 @@ Result reduce_segments(const ExecutionSpace& space, const char* label, const Box
   Result result;
   Kokkos::parallel_reduce(
       label, RangePolicy(space, 0, visitor.count()),
-      KOKKOS_LAMBDA(Index segment, Result & partial) { partial += visitor(segment); }, result);
+      KOKKOS_LAMBDA(Index task, Result & partial) { partial += visitor(task); }, result);
   return result;
 }
 

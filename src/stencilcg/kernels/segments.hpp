@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "stencilcg/kernels/layout.hpp"
 #include "stencilcg/kernels/loop_hints.hpp"
 #include "stencilcg/patch.hpp"
@@ -7,25 +9,39 @@
 namespace stencilcg {
 
 /// Cuts the cells `k` of each column of `patch` into pieces, and calls `function(i, j, Interval k)`
-/// for the one with a given number.
+/// for those of the task with a given number. It joins their results with +=.
 template <class Function, class Result = void>
 struct SegmentVisitor {
-  // A GPU thread takes one cell; a CPU thread takes many for each division.
   static constexpr Index length = on_gpu ? 1 : 512;
 
   Patch patch;
   Interval k;
   Function function;
-  Index per_column = divide_up(k.size(), length);
+  Index per_column = tasks_per_column(patch.columns(), k.size());
+
+  /// Finding its column takes a task two divisions, so it should have many cells. On a GPU they lie
+  /// apart, so that neighbouring threads read neighbouring cells.
+  static Index tasks_per_column(Index columns, Index cells) {
+    if (!on_gpu) return divide_up(cells, length);
+    const Index cells_per_thread = std::clamp<Index>(columns * cells >> 19, 1, 8);
+    return std::min(cells, round_up(divide_up(cells, cells_per_thread), 16));
+  }
 
   [[nodiscard]] Index count() const { return patch.columns() * per_column; }
 
-  STENCILCG_FLATTEN KOKKOS_FUNCTION Result operator()(Index segment) const {
-    const auto [i, j] = patch.column(segment / per_column);
-    const Index first = k.begin + segment % per_column * length;
-    // Known to be one cell, a segment costs a GPU no loop.
-    const bool whole = length == 1 || first + length < k.end;
-    return function(i, j, Interval{first, whole ? first + length : k.end});
+  STENCILCG_FLATTEN KOKKOS_FUNCTION Result operator()(Index task) const {
+    const auto [i, j] = patch.column(task / per_column);
+    const Index first = k.begin + task % per_column * length;
+    if constexpr (!on_gpu) {
+      return function(i, j, Interval{first, first + length < k.end ? first + length : k.end});
+    } else if constexpr (std::is_void_v<Result>) {
+      for (Index n = first; n < k.end; n += per_column) function(i, j, Interval{n, n + 1});
+    } else {
+      Result result;
+      for (Index n = first; n < k.end; n += per_column)
+        result += function(i, j, Interval{n, n + 1});
+      return result;
+    }
   }
 };
 

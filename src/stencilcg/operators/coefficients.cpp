@@ -9,12 +9,7 @@ namespace {
 template <class Scalar>
 CentreRange centres_of_free_cells(const ExecutionSpace& space, const StencilOperator<Scalar>& a) {
   const FreeLinks<Scalar> links(a);
-  // Layers share their column's coefficients, so a GPU's thread takes many.
-  const Index run = on_gpu && a.coefficients().layered() ? 32 : 1;
-  Box runs = Box::whole(a.extents());
-  const Index zdim = std::exchange(runs.k.end, divide_up(runs.k.end, run));
-  const auto of_segment = KOKKOS_LAMBDA(Index i, Index j, Interval numbers) {
-    const Interval k{run * numbers.begin, run * numbers.end < zdim ? run * numbers.end : zdim};
+  const auto of_segment = KOKKOS_LAMBDA(Index i, Index j, Interval k) {
     OrderedRange range;
     links.for_each(i, j, k, [&](const Cell& /*cell*/, const Links<double>& c) {
       const double centre = c.centre + (c.west + c.east + c.south + c.north + c.bottom + c.top);
@@ -26,7 +21,8 @@ CentreRange centres_of_free_cells(const ExecutionSpace& space, const StencilOper
     return range.values();
   };
   const Range range = over_ranks(
-      a.grid().ranks(), reduce_segments<Range>(space, "stencilcg::centres", runs, of_segment));
+      a.grid().ranks(),
+      reduce_segments<Range>(space, "stencilcg::centres", Box::whole(a.extents()), of_segment));
   return CentreRange::of(range.min, range.max);
 }
 
