@@ -37,17 +37,56 @@ struct LinkGraph {
   [[nodiscard]] STENCILCG_INLINE bool mutual(Node node, int slot, Node other) const {
     return (exits[node] >> slot & exits[other] >> opposite(slot) & 1U) != 0;
   }
+};
 
-  /// Whether `plant`, or the link beside this one in the layer below, joins its ends anyway.
-  [[nodiscard]] STENCILCG_INLINE bool joined_lower_down(const Cell& cell, int slot,
-                                                        Node other) const {
-    if (cell.k == 0) return false;
-    const Node node = numbering.node(cell);
-    if (slot == bottom) return (exits[node] & to_ground) == 0;
-    return (static_cast<int>(mutual(node, bottom, node - 1)) &
-            static_cast<int>(mutual(other, bottom, other - 1)) &
-            static_cast<int>(mutual(node - 1, slot, other - 1))) != 0;
+/// The exits of a column and of those beside it, for a loop along k without branches.
+class ColumnExits {
+ public:
+  STENCILCG_INLINE ColumnExits(const LinkGraph& graph, Index i, Index j)
+      : own_(graph.exits + graph.numbering.node({i, j, 0})) {
+    STENCILCG_UNROLL
+    for (int slot = 0; slot < side_count; ++slot) {
+      const Cell other = step({i, j, 0}, slot);
+      const bool here = graph.numbering.own().holds(other);
+      sides_[slot] = here ? graph.exits + graph.numbering.node(other) : own_;
+      if (!here) in_part_ &= ~exit_in(slot);
+    }
   }
+
+  /// A cell's links to lesser cells that it must still join; and `to_ground` if it has one that is
+  /// not mutual within this rank's part. `below` and `above` wrap round at the ends.
+  [[nodiscard]] STENCILCG_INLINE Exits tasks(Index k, Index below, Index above) const {
+    const Exits own = own_[k];
+    const Exits lower = own_[below];
+    Exits returned = back(lower, bottom) | back(own_[above], opposite(bottom));
+    STENCILCG_UNROLL
+    for (int slot = 0; slot < side_count; ++slot) returned |= back(sides_[slot][k], slot);
+    const Exits mutual = own & returned & in_part_;
+
+    // `plant` joins a cell to the one below. The link between two of those may then do for both.
+    const Exits stacked = all_if<Exits>((mutual & exit_in(bottom)) != 0) & all_if<Exits>(below < k);
+    Exits joined = exit_in(bottom) & all_if<Exits>((own & to_ground) == 0);
+    for (const int slot : {west, north}) {
+      const Exits other = sides_[slot][below];
+      const bool other_stacked = (sides_[slot][k] & back(other, bottom)) != 0;
+      joined |= lower & back(other, slot) & all_if<Exits>(other_stacked);
+    }
+    constexpr Exits lesser = exit_in(west) | exit_in(north) | exit_in(bottom);
+    return (mutual & lesser & ~(joined & stacked)) |
+           (to_ground & all_if<Exits>((own & ~to_ground) != mutual));
+  }
+
+ private:
+  static constexpr int side_count = 4;
+
+  /// The exit in a slot, if the neighbour there has the `other` exits and so leads back.
+  STENCILCG_INLINE static Exits back(Exits other, int slot) {
+    return exit_in(slot) & all_if<Exits>((other & exit_in(opposite(slot))) != 0);
+  }
+
+  const Exits* own_;
+  const Exits* sides_[side_count] = {};
+  Exits in_part_ = to_ground - 1;
 };
 
 /// A fixed cell counts as the ground.
@@ -87,30 +126,32 @@ void plant(const ExecutionSpace& space, const LinkGraph& graph, const Table<Node
 /// Joins the cells that are linked both ways. Returns whether any rank has other links.
 bool join_mutual(const ExecutionSpace& space, const Communicator& ranks, const LinkGraph& graph,
                  const Forest& forest) {
-  const Findings found = findings_in(
-      space, "stencilcg::regions::join", ranks, graph.numbering.own(),
-      KOKKOS_LAMBDA(const Cell& cell) {
-        const Node node = graph.numbering.node(cell);
-        const Exits exits = graph.exits[node];
-        if (exits == to_ground) return Findings{};
-        unsigned mutual = 0;
-        unsigned to_join = 0;
-        STENCILCG_UNROLL
-        for (int slot = 0; slot < neighbour_count; ++slot) {
-          const Cell place = graph.neighbour(cell, slot);
-          if (!graph.numbering.own().holds(place)) continue;
-          const Node other = graph.numbering.node(place);
-          const unsigned bit = static_cast<unsigned>(graph.mutual(node, slot, other)) << slot;
-          mutual |= bit;
-          if (slot != west && slot != north && slot != bottom) continue;
-          to_join |= bit & all_if<unsigned>(!graph.joined_lower_down(cell, slot, other));
-        }
-        for_each_bit(to_join, [&](int slot) {
-          forest.join(node, graph.numbering.node(graph.neighbour(cell, slot)));
-        });
-        return Findings{(exits & ~to_ground) != mutual ? 1U : 0U};
+  const Index zdim = graph.numbering.whole.zdim;
+  const auto join = KOKKOS_LAMBDA(Index i, Index j, Interval k) {
+    const ColumnExits column(graph, i, j);
+    const Index inner_end = k.end < zdim ? k.end : zdim - 1;
+    Exits tasks[SegmentVisitor<void*>::length];
+    STENCILCG_INDEPENDENT
+    for (Index n = k.begin > 0 ? k.begin : 1; n < inner_end; ++n) {
+      tasks[n - k.begin] = column.tasks(n, n - 1, n + 1);
+    }
+    if (k.begin == 0) tasks[0] = column.tasks(0, zdim - 1, zdim > 1 ? 1 : 0);
+    if (k.end == zdim && zdim > 1) tasks[k.size() - 1] = column.tasks(zdim - 1, zdim - 2, 0);
+
+    Findings found;
+    for (Cell cell{i, j, k.begin}; cell.k < k.end; ++cell.k) {
+      const unsigned own = tasks[cell.k - k.begin];
+      if (own == 0) continue;
+      found.bits |= own & to_ground;
+      for_each_bit(own & ~to_ground, [&](int slot) {
+        forest.join(graph.numbering.node(cell), graph.numbering.node(graph.neighbour(cell, slot)));
       });
-  return found.bits != 0;
+    }
+    return found;
+  };
+  return ranks.any(
+      reduce_segments<Findings>(space, "stencilcg::regions::join", graph.numbering.own(), join)
+          .bits != 0);
 }
 
 void flatten(const ExecutionSpace& space, const Table<Node>& parents) {
