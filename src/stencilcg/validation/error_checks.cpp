@@ -57,6 +57,7 @@ struct LeastError {
     // By column, all rows have the same magnitudes.
     for (Index first = k.begin, end = 0; first < k.end; first = end) {
       end = by_column ? k.end : first + 1;
+      if (!by_column && fixed({i, j, first})) continue;
       const Stencil<double> stencil = rows.stencil({i, j, first});
       double magnitudes = 0;
       for (int slot = 0; slot <= neighbour_count; ++slot)

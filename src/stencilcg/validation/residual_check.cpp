@@ -33,6 +33,11 @@ struct Squares {
   KOKKOS_FUNCTION Totals<norm_count> operator()(Index i, Index j, Interval k) const {
     Totals<norm_count> totals;
     for (Cell first{i, j, k.begin}; first.k < k.end;) {
+      // A cell that is out holds zero, and adds nothing.
+      if (!by_column && fixed(first) && x[layout.offset(first)] == 0) {
+        ++first.k;
+        continue;
+      }
       const Stencil<double> stencil = rows.stencil(first);
       double weight = 0;
       for (int slot = 0; slot < full_row; ++slot)
@@ -122,8 +127,9 @@ Check validate_residual(const ExecutionSpace& space, const StencilOperator<Scala
   const Norms norms(space, product, a, b, x, CellsOfX::all, also);
   // The couplings to fixed cells belong to the right-hand side.
   const double given_norm = norms[of_rhs];
-  const double rhs_norm =
-      a.fixed().any() ? Norms(space, product, a, b, x, CellsOfX::fixed)[of_residual] : given_norm;
+  const double rhs_norm = a.fixed().linked()
+                              ? Norms(space, product, a, b, x, CellsOfX::fixed)[of_residual]
+                              : given_norm;
 
   const double claimed = result.status == Status::converged && !result.at_rounding_floor
                              ? std::min(result.relative_residual, rtol)
