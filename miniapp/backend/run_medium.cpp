@@ -36,11 +36,15 @@ void replace_nan_by_zero(const ExecutionSpace& space, Field<Scalar>& values) {
       });
 }
 
+/// Takes from `medium` what the set-up alone needs, so that its memory serves again.
 template <class Scalar>
 MediumSolver<Scalar> set_up(const ExecutionSpace& space, const Deck& deck, const Grid& grid,
-                            const Medium& medium) {
+                            Medium& medium) {
+  Medium whole = medium;
+  medium.conductivity = 1.0;
+  medium.fixed = {};
   try {
-    return {space, grid, medium, deck.solver};
+    return {space, grid, std::move(whole), deck.solver};
   } catch (const InputError& error) {
     // Only the first rank's message is shown.
     throw InputError(error.what() + (world().rank() == 0 ? unsegmented_hint(deck) : ""));
@@ -61,9 +65,6 @@ class MediumRun {
         clock_(deck, grid.part(), medium_),
         solver_(timed(space, "stencilcg::setup", outcome.seconds.setup,
                       [&] { return set_up<Scalar>(space, deck, grid, medium_); })) {
-    // The solver has no further use for these.
-    medium_.conductivity = 1.0;
-    medium_.fixed = {};
     timed(space, "stencilcg::input", outcome.seconds.input,
           [&] { solver_.set_x(space, loaded.x0); });
   }

@@ -26,8 +26,9 @@ template <class Scalar>
 class MediumSolver {
  public:
   /// Allocates all workspace. Throws InputError, which names the key and the cell, for a value that
-  /// cannot be used; and as Solver does.
-  MediumSolver(const ExecutionSpace& space, const Grid& grid, const Medium& medium,
+  /// cannot be used; and as Solver does. A `medium` that is moved in gives up its conductivity
+  /// before the method takes its memory.
+  MediumSolver(const ExecutionSpace& space, const Grid& grid, Medium medium,
                const SolverOptions& options = {});
   MediumSolver(MediumSolver&& other) noexcept;
   MediumSolver& operator=(MediumSolver&& other) noexcept;

@@ -23,7 +23,8 @@ struct Scales {
   /// there.
   double least_given = HUGE_VAL;
   double greatest_given = -HUGE_VAL;
-  /// If set, the residuals' magnitudes may add up to 10 xtol of this.
+  /// If set, the residuals' magnitudes may add up to 10 xtol of this. A solve that converges
+  /// with any residual has made its last call for the solution.
   std::function<double(const Field<Scalar>& x)> largest_flow{};
 };
 

@@ -71,15 +71,16 @@ void OuterLoop<Scalar>::start() {
   }
   first_ = first_residual(space_, a_, b_, x_, r, iteration_->reads_once() && !a_.fixed().any());
   if (!linked) result_.rhs_norm = first_ && first_->rhs ? *first_->rhs : norm_of_free_rhs();
-  if (result_.rhs_norm == 0) {
+  const bool trivial = result_.rhs_norm == 0 && std::isfinite(largest_magnitude(space_, x_));
+  if (trivial) {
     a_.fixed().copy_fixed(space_, x_, x_);
     parts_.floating().set_means(space_, means_, x_);
     first_.reset();
   }
   // A constant in each floating region is exact, whatever the rounding of its row sums.
-  residual_ = result_.rhs_norm == 0 && result_.floating_regions > 0 ? 0
-              : first_                                              ? first_->residual
-                       : a_.residual_norm(space_, b_, x_);
+  residual_ = trivial && result_.floating_regions > 0 ? 0
+              : first_                                ? first_->residual
+                                                      : a_.residual_norm(space_, b_, x_);
   target_ = parts_.options().rtol.value() * result_.rhs_norm;
   result_.history.push_back(residual_);
 }
@@ -127,7 +128,9 @@ Status OuterLoop<Scalar>::reduce_residual() {
     if (!iterations_left()) return Status::max_iterations;
     const double before = residual_;
     const double reachable = iteration_->reach() * residual_;
-    const Status status = correct({std::max(goal, reachable)});
+    // A direct method's further run measures the error at little more cost.
+    const bool measures = runs > 0 && xtol_ > 0 && !iteration_->records();
+    const Status status = measures ? solve_loosely() : correct({std::max(goal, reachable)});
     result_.restarts = runs;
     if (residual_ <= target_ && status != Status::interrupted) break;
     if (status == Status::max_iterations && iterations_left()) {
@@ -163,10 +166,9 @@ std::optional<Status> OuterLoop<Scalar>::end_after_run(Status status, double res
 /// Ends as `stagnated` if the residual is fine, but no run can show that the error is too.
 template <class Scalar>
 Status OuterLoop<Scalar>::reduce_error(bool residual_settled) {
-  double measured = HUGE_VAL;
   double least_shortfall = HUGE_VAL;
   for (int fruitless = 0; std::isfinite(residual_);) {
-    const Shortfall shortfall = judge(measured, residual_settled);
+    const Shortfall shortfall = judge(residual_settled);
     const double worst = std::max(shortfall.of_error, shortfall.of_residual);
     if (worst <= 1) return Status::converged;
     if (!iterations_left()) return Status::max_iterations;
@@ -183,9 +185,8 @@ Status OuterLoop<Scalar>::reduce_error(bool residual_settled) {
     if (iteration_->is_local() && parts_.error_bound().exists() && fruitless == 0 &&
         !rule_.at_rounding_floor(space_, tighter)) {
       status = correct({std::max(tighter, iteration_->reach() * residual_)});
-      measured = HUGE_VAL;
     } else {
-      status = measure_error(shortfall, measured);
+      status = measure_error(shortfall);
     }
     if (status != Status::converged && status != Status::stagnated &&
         status != Status::max_iterations)
@@ -196,15 +197,14 @@ Status OuterLoop<Scalar>::reduce_error(bool residual_settled) {
 
 /// Estimates the error by the cheapest means that settles it, and records that in the result.
 template <class Scalar>
-typename OuterLoop<Scalar>::Shortfall OuterLoop<Scalar>::judge(double measured,
-                                                               bool residual_settled) {
+typename OuterLoop<Scalar>::Shortfall OuterLoop<Scalar>::judge(bool residual_settled) {
   const double from_norm = residual_ == 0 ? 0
                                           : std::min(parts_.error_bound().from_norm(residual_),
                                                      residual_ * parts_.iteration().inverse_norm());
   Allowance allowance = rule_.allowance(space_, from_norm < HUGE_VAL);
   if (from_norm > allowance.error && from_norm < HUGE_VAL)
     allowance = rule_.allowance(space_, false);
-  double error = std::min(measured, from_norm);
+  double error = std::min(measured_error_, from_norm);
   if (error > allowance.error) error = std::min(error, bound_on_error());
   const auto share = [&](double of) { return error == 0 ? 0 : error / of; };
   if (error < HUGE_VAL) result_.error_estimate = share(allowance.scale);
@@ -212,7 +212,7 @@ typename OuterLoop<Scalar>::Shortfall OuterLoop<Scalar>::judge(double measured,
 
   double excess = residual_settled || residual_is_small() ? 0 : residual_ / target_;
   // The imbalance costs a pass, and is worth knowing only near the end.
-  if (residual_ > 0 && (error <= allowance.error || measured == HUGE_VAL)) {
+  if (residual_ > 0 && (error <= allowance.error || measured_error_ == HUGE_VAL)) {
     excess = std::max(excess, rule_.imbalance(space_, residual_));
   }
   return {allowance.error, share(allowance.error), excess};
@@ -227,26 +227,26 @@ double OuterLoop<Scalar>::bound_on_error() {
   return parts_.error_bound().from_cells(space_, iteration_->residual()) / scale;
 }
 
-/// Corrects x from its true residual. The size of that correction bounds the `error` that is left.
+/// Corrects x from its true residual. The size of that correction bounds the error that is left.
 template <class Scalar>
-Status OuterLoop<Scalar>::measure_error(const Shortfall& shortfall, double& error) {
+Status OuterLoop<Scalar>::measure_error(const Shortfall& shortfall) {
   // Without a coarse level, a method cannot see the level of a good conductor inside a poor one.
   if (iteration_->is_local() && parts_.symmetric() && !hand_over()) {
-    error = HUGE_VAL;
+    measured_error_ = HUGE_VAL;
     return Status::stagnated;
   }
-  if (!iteration_->largest_step()) return solve_loosely(error);
+  if (!iteration_->largest_step()) return solve_loosely();
   const double goal = shortfall.of_residual > 1 ? residual_ / shortfall.of_residual / 2 : HUGE_VAL;
   const Status status = correct(
       {std::max(goal, iteration_->reach() * residual_), shortfall.allowed_error / error_per_step});
-  error = status == Status::converged
-              ? error_per_step * iteration_->largest_step().value_or(0) / scale_
-              : HUGE_VAL;
+  if (status == Status::converged) {
+    measured_error_ = error_per_step * iteration_->largest_step().value_or(0) / scale_;
+  }
   return status;
 }
 
 template <class Scalar>
-Status OuterLoop<Scalar>::solve_loosely(double& error) {
+Status OuterLoop<Scalar>::solve_loosely() {
   Field<Scalar>& e = parts_.correction(space_);
   // The goal holds for the residual over the diagonal, or rounding in heavy rows could hide the
   // light ones.
@@ -266,7 +266,7 @@ Status OuterLoop<Scalar>::solve_loosely(double& error) {
   const bool reached = status == Status::converged &&
                        (!iteration_->records() || result_.history.back() <= residual_ / 100);
   parts_.floating().set_means(space_, std::vector<double>(means_.size()), e);
-  error = reached ? 2 * largest_magnitude(space_, e) : HUGE_VAL;
+  if (reached) measured_error_ = 2 * largest_magnitude(space_, e);
   axpby(space_, 1, e, 1, x_);
   return settle_x(status);
 }
@@ -275,6 +275,7 @@ Status OuterLoop<Scalar>::solve_loosely(double& error) {
 template <class Scalar>
 Status OuterLoop<Scalar>::run(const Aim& aim, Field<Scalar>& target) {
   const auto first = std::exchange(first_, std::nullopt);
+  measured_error_ = HUGE_VAL;
   scale_ = unit_scale(residual_, iteration_->residual_size(), a_.grid().whole());
   // A scale this near to 1 does little for the range, and so is not worth a pass.
   const int exponent = std::abs(std::ilogb(scale_));

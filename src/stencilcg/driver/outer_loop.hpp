@@ -36,10 +36,10 @@ class OuterLoop {
   Status reduce_residual();
   std::optional<Status> end_after_run(Status status, double residual_before);
   Status reduce_error(bool residual_settled);
-  Shortfall judge(double measured, bool residual_settled);
+  Shortfall judge(bool residual_settled);
   [[nodiscard]] double bound_on_error();
-  Status measure_error(const Shortfall& shortfall, double& error);
-  Status solve_loosely(double& error);
+  Status measure_error(const Shortfall& shortfall);
+  Status solve_loosely();
   Status run(const Aim& aim, Field<Scalar>& target);
   Status correct(const Aim& aim);
   Status settle_x(Status status);
@@ -57,10 +57,11 @@ class OuterLoop {
   const StoppingRule<Scalar> rule_;
 
   Iteration<Scalar>* iteration_;
-  bool has_run_ = false;             ///< that iteration, in this solve
-  std::optional<FirstNorms> first_;  ///< of the current residual, if first_residual found it
-  double residual_ = 0;              ///< the true one's norm
-  std::vector<double> means_;        ///< of the first guess in floating regions
+  bool has_run_ = false;              ///< that iteration, in this solve
+  std::optional<FirstNorms> first_;   ///< of the current residual, if first_residual found it
+  double residual_ = 0;               ///< the true one's norm
+  std::vector<double> means_;         ///< of the first guess in floating regions
+  double measured_error_ = HUGE_VAL;  ///< of the current x, if the last run has shown it
   double target_ = 0;
   int setbacks_ = 0;  ///< runs that did not halve the true residual
   double scale_ = 1;  ///< of the last run's residual

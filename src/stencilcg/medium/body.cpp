@@ -95,7 +95,7 @@ template <class Scalar>
 void Body<Scalar>::update(const ExecutionSpace& space, const Medium& medium,
                           Field<Scalar>& scratch) {
   const ProfilingRegion region("stencilcg::discretise");
-  Materials materials = take_inputs(medium);
+  Materials materials = take_inputs(space, medium);
   choose_form(space, materials);
   link(space, materials, scratch);
   reaction_.require(space, grid_, not_negative, out());
@@ -113,7 +113,7 @@ void Body<Scalar>::update(const ExecutionSpace& space, const Medium& medium,
 }
 
 template <class Scalar>
-auto Body<Scalar>::take_inputs(const Medium& medium) -> Materials {
+auto Body<Scalar>::take_inputs(const ExecutionSpace& space, const Medium& medium) -> Materials {
   Materials materials;
   grid_.ranks().agree([&] {
     time_step_ = medium.time_step;
@@ -121,7 +121,7 @@ auto Body<Scalar>::take_inputs(const Medium& medium) -> Materials {
       throw InputError("the time step is " + to_text(*time_step_) +
                        ", but must be positive and finite");
     }
-    geometry_ = {grid_, medium.spacing};
+    geometry_ = {space, grid_, medium.spacing};
     materials.conductivity.emplace(grid_, medium.conductivity);
     materials.fixed = {grid_, "fixed", medium.fixed};
     reaction_ = {grid_, "reaction", medium.reaction};
@@ -159,7 +159,7 @@ void Body<Scalar>::choose_form(const ExecutionSpace& space, Materials& materials
   if (!layers) {
     form_ = CellCoefficients<Scalar>::zeros(space, grid_);
   } else if (!form_) {
-    form_ = LayeredCoefficients<Scalar>::allocated(space, grid_);
+    form_ = LayeredCoefficients<Scalar>::allocated(grid_);
   }
 }
 

@@ -48,7 +48,7 @@ class Body {
   using Form = std::variant<LayeredCoefficients<Scalar>, CellCoefficients<Scalar>>;
   struct Materials;
 
-  Materials take_inputs(const Medium& medium);
+  Materials take_inputs(const ExecutionSpace& space, const Medium& medium);
   void choose_form(const ExecutionSpace& space, Materials& materials);
   void link(const ExecutionSpace& space, const Materials& materials, Field<Scalar>& scratch);
   FixedCells fix(const ExecutionSpace& space, const Input& fixed, Field<Scalar>& scratch);

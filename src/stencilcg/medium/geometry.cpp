@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "stencilcg/medium/input.hpp"
-#include "stencilcg/runtime/allocation.hpp"
+#include "stencilcg/runtime/tables.hpp"
 
 namespace stencilcg::media {
 namespace {
@@ -39,13 +39,11 @@ Periodic periodic_axes(const Boundary& boundary) {
   return periodic;
 }
 
-Geometry::Geometry(const Grid& grid, const Spacing& spacing) : spacing_(spacing) {
+Geometry::Geometry(const ExecutionSpace& space, const Grid& grid, const Spacing& spacing)
+    : spacing_(spacing) {
   const Extents part = grid.local();
   const Cell corner{grid.part().i.begin, grid.part().j.begin, 0};
-  const auto values = allocate<Kokkos::View<double*, MemorySpace>>(
-      "stencilcg::medium::widths", part.height + part.width + part.zdim + 6);
-  const auto host = Kokkos::create_mirror_view(values);
-  double* next = host.data();
+  std::vector<double> values;
   for (int axis = 0; axis < 3; ++axis) {
     const Widths& along = spacing[axis];
     const Index extent = extent_along(axis, grid.whole());
@@ -54,11 +52,10 @@ Geometry::Geometry(const Grid& grid, const Spacing& spacing) : spacing_(spacing)
                             ? std::accumulate(along.values.begin(), along.values.end(), 0.0)
                             : along[0] * static_cast<double>(extent);
     for (Index n = -1; n <= extent_along(axis, part); ++n) {
-      *next++ = along[(index_along(axis, corner) + n + extent) % extent];
+      values.push_back(along[(index_along(axis, corner) + n + extent) % extent]);
     }
   }
-  Kokkos::deep_copy(values, host);
-  widths_ = {values, part};
+  widths_ = {upload(space, values), part};
 }
 
 }  // namespace stencilcg::media

@@ -39,7 +39,7 @@ class Geometry {
  public:
   Geometry() = default;
   /// Throws InputError for a list of the wrong length, or a width that is not positive.
-  Geometry(const Grid& grid, const Spacing& spacing);
+  Geometry(const ExecutionSpace& space, const Grid& grid, const Spacing& spacing);
 
   /// Those of this rank's cells. The cell after an axis's last is its first.
   [[nodiscard]] const CellWidths& widths() const { return widths_; }

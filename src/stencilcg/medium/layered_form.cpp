@@ -17,25 +17,24 @@ bool store_profile(const ExecutionSpace& space, const Widths& thickness,
                    const LayerFactors& factors, const LayeredCoefficients<Scalar>& form) {
   const Index zdim = form.layout.extents.zdim;
   bool underflow = false;
-  const auto store = [&](const typename LayeredCoefficients<Scalar>::Array& array,
-                         const auto& value_at) {
-    std::vector<Scalar> values;
-    for (Index k = 0; k < zdim; ++k) {
-      const double value = value_at(k);
+  std::vector<Scalar> values;
+  const auto append = [&](const auto& value_at) {
+    for (Index k = 0; k < form.layout.column_stride; ++k) {
+      const double value = k < zdim ? value_at(k) : 0;
       underflow = underflow || (value > 0 && value < std::numeric_limits<Scalar>::min());
       values.push_back(static_cast<Scalar>(value));
     }
-    upload(space, values, array.data());
   };
   const auto resistance = [&](Index k) { return thickness[k] / factors.upward[k]; };
   const auto up = [&](Index k) {
     return k + 1 < zdim || form.periodic_k ? 2 / (resistance(k) + resistance((k + 1) % zdim)) : 0;
   };
-  store(form.profile.thickness, [&](Index k) { return thickness[k] * factors.sideways[k]; });
-  store(form.profile.up, up);
-  store(form.profile.down, [&](Index k) { return up((k + zdim - 1) % zdim); });
-  store(form.profile.is_bottom, [&](Index k) { return k == 0 ? 1 : 0; });
-  store(form.profile.is_top, [&](Index k) { return k == zdim - 1 ? 1 : 0; });
+  append([&](Index k) { return thickness[k] * factors.sideways[k]; });
+  append([&](Index k) { return up((k + zdim - 1) % zdim); });
+  append(up);
+  append([&](Index k) { return k == 0 ? 1 : 0; });
+  append([&](Index k) { return k == zdim - 1 ? 1 : 0; });
+  upload(space, values, form.profile.data());
   return underflow;
 }
 

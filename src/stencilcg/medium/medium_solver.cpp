@@ -14,12 +14,12 @@ namespace stencilcg {
 template <class Scalar>
 class MediumSolver<Scalar>::State {
  public:
-  State(const ExecutionSpace& space, const Grid& grid, const Medium& medium,
-        const SolverOptions& options)
+  /// Empties `medium`.
+  State(const ExecutionSpace& space, const Grid& grid, Medium& medium, const SolverOptions& options)
       : sources(grid, medium),
         x(space, "stencilcg::x", grid),
         b(space, "stencilcg::b", grid),
-        body(space, medium, b),
+        body(space, std::exchange(medium, {}), b),
         solver(space, body.system(), options) {
     prepare_steps(space);
   }
@@ -56,26 +56,33 @@ class MediumSolver<Scalar>::State {
     };
     given_ = given;
     largest_flows_.clear();
+    media::Budget budget;
     const auto largest_flow = [&](const Field<Scalar>& solved) {
-      return largest_flows_.emplace_back(budget_for(solved).largest_flow());
+      budget = budget_for(solved);
+      return largest_flows_.emplace_back(budget.largest_flow());
     };
     const Scales<Scalar> scales{given.min, given.max, largest_flow};
     MediumResult result;
     static_cast<SolveResult&>(result) = solver.solve(space, b, unknowns(), monitor, scales);
+    // A guess that is not finite shows in the first residual, so it costs no pass of its own.
+    if (result.status == Status::breakdown) media::require_finite(space, "x0", x);
 
-    media::Budget budget = budget_for(unknowns());
+    const bool last_budget_holds = result.status == Status::converged && !largest_flows_.empty() &&
+                                   result.relative_residual > 0;
+    if (!last_budget_holds) budget = budget_for(unknowns());
+    std::optional<Range> extremes;
     if (needs_refinement(space, result, budget)) {
       refine(space, monitor, result, budget);
     } else if (step && result.status == Status::converged) {
-      step->add(space, step->change(), x);
+      extremes = step->add(space, body, x);
     }
     result.flow = budget.flows();
     if (result.status == Status::converged) {
       media::add_effective_properties(space, body, sources, supply, budget, x, result);
     }
-    const Range extremes = media::extremes_of(space, body, x);
-    result.min = extremes.min;
-    result.max = extremes.max;
+    if (!extremes) extremes = media::extremes_of(space, body, x);
+    result.min = extremes->min;
+    result.max = extremes->max;
     return result;
   }
 
@@ -127,7 +134,7 @@ class MediumSolver<Scalar>::State {
     if (last.status == Status::converged) budget = refinement.budget();
     result.status = last.status;
     if (!step) return;
-    if (last.status == Status::converged) step->add(space, step->change(), x);
+    if (last.status == Status::converged) step->add(space, body, x);
     axpby(space, 1, refinement.rhs(), 0, b);
     axpby(space, 1, refinement.unknowns(), 0, step->change());
     given_ = {0, spread};
@@ -159,8 +166,8 @@ class MediumSolver<Scalar>::State {
 };
 
 template <class Scalar>
-MediumSolver<Scalar>::MediumSolver(const ExecutionSpace& space, const Grid& grid,
-                                   const Medium& medium, const SolverOptions& options)
+MediumSolver<Scalar>::MediumSolver(const ExecutionSpace& space, const Grid& grid, Medium medium,
+                                   const SolverOptions& options)
     : state_(std::make_unique<State>(
           space, grid.with_periodic(media::periodic_axes(medium.boundary)), medium, options)) {}
 

@@ -3,7 +3,6 @@
 #include "stencilcg/grid/findings.hpp"
 
 namespace stencilcg::media {
-namespace {
 
 template <class Scalar>
 void require_finite(const ExecutionSpace& space, const std::string& key, const Field<Scalar>& x) {
@@ -18,8 +17,6 @@ void require_finite(const ExecutionSpace& space, const std::string& key, const F
   const char* const demand = std::same_as<Scalar, float> ? "finite in f32" : finite.demand;
   Input(x.grid(), key, x.cells()).require(space, x.grid(), {finite.least, finite.greatest, demand});
 }
-
-}  // namespace
 
 template <class Scalar>
 void store_values(const ExecutionSpace& space, const std::string& key, const CellValues& given,
@@ -43,8 +40,8 @@ void store_values(const ExecutionSpace& space, const std::string& key, const Cel
 template <class Scalar>
 Range prepare_guess(const ExecutionSpace& space, const Body<Scalar>& body, Field<Scalar>& x) {
   body.cells_out().clear_fixed(space, x);
-  require_finite(space, "x0", x);
   if (!body.has_fixed_cells()) return {};
+  require_finite(space, "x0", x);
   const Scalar* const values = x.data();
   const Layout layout = x.layout();
   const CellSet out = body.out();
@@ -59,23 +56,9 @@ Range prepare_guess(const ExecutionSpace& space, const Body<Scalar>& body, Field
 template <class Scalar>
 Range extremes_of(const ExecutionSpace& space, const Body<Scalar>& body, const Field<Scalar>& x) {
   const Scalar* const values = x.data();
-  const CellSet out = body.out();
-  const auto of_segment = KOKKOS_LAMBDA(Index i, Index j, Interval k) {
-    OrderedRange range;
-    const Index bottom = out.layout.offset(i, j, 0);
-    if (out.mask.words == nullptr) {
-      for (Index n = k.begin; n < k.end; ++n) range.add(values[bottom + n]);
-    } else {
-      out.mask.for_each_free(bottom, k, [&](Index n) {
-        prefetch_ahead(values + bottom + n, out.layout);
-        range.add(values[bottom + n]);
-      });
-    }
-    return range.values();
-  };
-  return over_ranks(body.grid().ranks(),
-                    reduce_segments<Range>(space, "stencilcg::medium::extremes",
-                                           Box::whole(x.extents()), of_segment));
+  return range_over_body(
+      space, "stencilcg::medium::extremes", body, values,
+      KOKKOS_LAMBDA(Index offset) { return values[offset]; });
 }
 
 template <class Scalar>
@@ -90,6 +73,8 @@ void blank_out(const ExecutionSpace& space, const Body<Scalar>& body,
       });
 }
 
+template void require_finite(const ExecutionSpace&, const std::string&, const Field<float>&);
+template void require_finite(const ExecutionSpace&, const std::string&, const Field<double>&);
 template void store_values(const ExecutionSpace&, const std::string&, const CellValues&,
                            Field<float>&);
 template void store_values(const ExecutionSpace&, const std::string&, const CellValues&,

@@ -1,5 +1,7 @@
 #include "stencilcg/medium/sources.hpp"
 
+#include "stencilcg/medium/solution.hpp"
+
 namespace stencilcg::media {
 namespace {
 
@@ -106,6 +108,7 @@ Supply Sources::assemble(const ExecutionSpace& space, const Body<Scalar>& body,
         grid.ranks(), add_face_sources(space, body, n, face_values_[n].reader(), inside, b));
     if (supply.values[n].max < HUGE_VAL) continue;
     face_values_[n].require(space, grid, finite, body.out());
+    if (x != nullptr) require_finite(space, "x0", *x);
     throw overflow(key_of_value(n, body.kind(n)));
   }
   return supply;

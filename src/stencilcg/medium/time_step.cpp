@@ -1,32 +1,33 @@
 #include "stencilcg/medium/time_step.hpp"
 
-#include "stencilcg/grid/vector_operations.hpp"
+#include "stencilcg/medium/solution.hpp"
 
 namespace stencilcg::media {
 namespace {
 
-/// Compensated summation.
+/// Adds the change to a value, and returns the sum. With `remainders`, by compensated summation.
 template <class Scalar>
-void add_with_carry(const ExecutionSpace& space, const Field<Scalar>& change,
-                    Field<Scalar>& remainder, Field<Scalar>& x) {
-  const Scalar* const changes = change.data();
-  Scalar* const remainders = remainder.data();
-  Scalar* const values = x.data();
-  const Layout layout = x.layout();
-  constexpr double rounding = std::numeric_limits<Scalar>::epsilon() / 2;
-  for_each_cell(
-      space, "stencilcg::medium::advance", Box::whole(x.extents()),
-      KOKKOS_LAMBDA(const Cell& cell) {
-        const Index n = layout.offset(cell);
-        const double value = values[n];
-        const double left = remainders[n];
-        // A remainder is stale if the caller has since put a much smaller value there.
-        const bool applies = changes[n] != 0 && std::fabs(left) <= rounding * std::fabs(value);
-        const double sum = value + (changes[n] + (applies ? left : 0));
-        values[n] = static_cast<Scalar>(sum);
-        remainders[n] = static_cast<Scalar>(sum - values[n]);
-      });
-}
+struct Advance {
+  const Scalar* changes;
+  Scalar* remainders;
+  Scalar* values;
+
+  STENCILCG_INLINE Scalar operator()(Index n) const {
+    if constexpr (!TimeStep<Scalar>::carries) {
+      return values[n] += changes[n];
+    } else {
+      constexpr double rounding = std::numeric_limits<Scalar>::epsilon() / 2;
+      const double value = values[n];
+      const double left = remainders[n];
+      // A remainder is stale if the caller has since put a much smaller value there.
+      const bool applies = changes[n] != 0 && std::fabs(left) <= rounding * std::fabs(value);
+      const double sum = value + (changes[n] + (applies ? left : 0));
+      const auto rounded = static_cast<Scalar>(sum);
+      remainders[n] = static_cast<Scalar>(sum - rounded);
+      return values[n] = rounded;
+    }
+  }
+};
 
 }  // namespace
 
@@ -62,13 +63,11 @@ bool TimeStep<Scalar>::is_blurred(const ExecutionSpace& space, const Field<Scala
 }
 
 template <class Scalar>
-void TimeStep<Scalar>::add(const ExecutionSpace& space, const Field<Scalar>& change,
-                           Field<Scalar>& x) {
-  if (remainder_) {
-    add_with_carry(space, change, *remainder_, x);
-  } else {
-    axpby(space, 1, change, 1, x);
-  }
+Range TimeStep<Scalar>::add(const ExecutionSpace& space, const Body<Scalar>& body,
+                            Field<Scalar>& x) {
+  const Advance<Scalar> advance{change_.data(), remainder_ ? remainder_->data() : nullptr,
+                                x.data()};
+  return range_over_body(space, "stencilcg::medium::advance", body, x.data(), advance);
 }
 
 template class TimeStep<float>;

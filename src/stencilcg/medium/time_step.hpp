@@ -1,5 +1,6 @@
 #pragma once
 
+#include "stencilcg/grid/extremes.hpp"
 #include "stencilcg/medium/body.hpp"
 #include "stencilcg/operators/error_bound.hpp"
 #include "stencilcg/regions/floating_regions.hpp"
@@ -11,6 +12,9 @@ namespace stencilcg::media {
 template <class Scalar>
 class TimeStep {
  public:
+  /// In f32, a change can be below the rounding of x, and so would be lost at every step.
+  static constexpr bool carries = std::same_as<Scalar, float>;
+
   TimeStep(const ExecutionSpace& space, const Body<Scalar>& body);
   void update(const ExecutionSpace& space, const Body<Scalar>& body);
 
@@ -26,12 +30,10 @@ class TimeStep {
   /// Whether the rounding of that right-hand side could cause so much error.
   [[nodiscard]] bool is_blurred(const ExecutionSpace& space, const Field<Scalar>& b, double b_norm,
                                 double allowed_error) const;
-  void add(const ExecutionSpace& space, const Field<Scalar>& change, Field<Scalar>& x);
+  /// Adds the change to x, and returns the extremes of that.
+  Range add(const ExecutionSpace& space, const Body<Scalar>& body, Field<Scalar>& x);
 
  private:
-  /// In f32, a change can be below the rounding of x, and so would be lost at every step.
-  static constexpr bool carries = std::same_as<Scalar, float>;
-
   Field<Scalar> change_;
   std::optional<Field<Scalar>> remainder_;  ///< of the changes, which x could not take
   /// The regions that have no capacity either.

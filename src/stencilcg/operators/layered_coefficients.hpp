@@ -8,34 +8,26 @@ namespace stencilcg {
 /// The storage of a LayeredTable. Copies share it.
 template <class Scalar>
 struct LayeredCoefficients {
-  using Array = Kokkos::View<Scalar*, MemorySpace>;
-
   Layout layout;
   bool periodic_k;
   Kokkos::View<LayeredColumn<Scalar>*, MemorySpace> columns;
-  LayerProfile<Array> profile;
+  /// The arrays of a LayerProfile in their order, each as long as a padded column.
+  Kokkos::View<Scalar*, MemorySpace> profile;
 
   static bool suit(Index zdim) { return !is_spanned(zdim); }
 
-  /// With a profile of zeros, and columns that are yet to be stored.
-  static LayeredCoefficients allocated(const ExecutionSpace& space, const Grid& grid) {
+  /// With a profile and columns that are yet to be stored.
+  static LayeredCoefficients allocated(const Grid& grid) {
     const Layout layout = Layout::of<Scalar>(grid.local());
-    const auto array = [&] {
-      return allocate_zeros<Array>(space, "stencilcg::layers", layout.column_stride);
-    };
-    return {layout,
-            grid.periodic()[2],
+    return {layout, grid.periodic()[2],
             allocate<decltype(columns)>("stencilcg::coefficients",
                                         layout.column_number(layout.extents.height, 0)),
-            {array(), array(), array(), array(), array()}};
+            allocate<decltype(profile)>("stencilcg::layers", 5 * layout.column_stride)};
   }
 
   [[nodiscard]] LayeredTable<Scalar> table() const {
-    return {columns.data(),
-            {profile.thickness.data(), profile.down.data(), profile.up.data(),
-             profile.is_bottom.data(), profile.is_top.data()},
-            layout,
-            periodic_k};
+    const auto array = [&](int n) { return profile.data() + n * layout.column_stride; };
+    return {columns.data(), {array(0), array(1), array(2), array(3), array(4)}, layout, periodic_k};
   }
 
   [[nodiscard]] double words_per_cell() const {

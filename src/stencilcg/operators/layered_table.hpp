@@ -16,8 +16,10 @@ struct alignas(16) LayeredColumn {
 };
 
 /// What the layers contribute, each as an array along k that is zero in a column's padding.
-template <class Array>
+template <class Scalar>
 struct LayerProfile {
+  using Array = const Scalar*;
+
   Array thickness;          ///< times the layer's factor
   Array down, up;           ///< the link to the neighbour for a `vertical` of 1; 0 if there is none
   Array is_bottom, is_top;  ///< 1 or 0
@@ -31,7 +33,7 @@ struct LayeredTable {
   static constexpr bool varies_along_k = true;
 
   const LayeredColumn<Scalar>* columns;  ///< by Layout::column_number
-  LayerProfile<const Scalar*> profile;
+  LayerProfile<Scalar> profile;
   Layout layout;
   bool periodic_k;
 

@@ -129,8 +129,22 @@ TEST_F(MediumInputs, NameTheKeyAndTheFirstCellOfABadValue) {
         m.reaction = {with_odd(2), {{1, 1.0}, {2, -5.0}}};
       },
       "reaction is -5 for label 2");
+}
+
+TEST_F(MediumInputs, NameAFirstGuessThatIsNotFinite) {
+  const auto expect_refusals = [&](const std::string& words) {
+    expect_refusal([](Medium&) {}, words);
+    expect_refusal<float>([](Medium& m) { m.time_step = 1; }, words);
+    expect_refusal([&](Medium& m) { m.fixed = with_odd(1, 0); }, words);
+    // Nothing drives a flow.
+    expect_refusal([](Medium& m) { m.boundary = {}; }, words);
+    expect_refusal([](Medium& m) { m.boundary = {.top = Face::held(0.0)}; }, words);
+    expect_refusal([](Medium& m) { m.boundary = {}, m.time_step = 1; }, words);
+  };
+  model.x0[(2 * 5 + 3) * 7 + 4] = HUGE_VAL;
+  expect_refusals("x0 is inf in cell (2, 3, 4)");
   model.x0[8] = NAN;
-  expect_refusal([](Medium&) {}, "x0 is nan in cell (0, 1, 1)");
+  expect_refusals("x0 is nan in cell (0, 1, 1)");
 }
 
 TEST_F(MediumInputs, NameABadFaceOrSpacing) {
