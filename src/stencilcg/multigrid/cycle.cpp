@@ -19,7 +19,7 @@ void descend(const ExecutionSpace& space, const Interval& nodes, const StepSums*
              const Real* image, Real* g) {
   for_each_pack<WidePack<Real>>(
       space, "stencilcg::multigrid::descend", nodes, KOKKOS_LAMBDA(WidePack<Real> at) {
-        const auto alpha = static_cast<Real>(Step::from(*sums, 0).alpha);
+        const auto alpha = static_cast<Real>(Step::bounded(*sums, 0).alpha);
         at.store(g, at.load(g) - alpha * at.load(image));
       });
 }
@@ -30,8 +30,8 @@ void add_steps(const ExecutionSpace& space, const Interval& nodes, const StepSum
                const Real* p, Real* u) {
   for_each_pack<WidePack<Real>>(
       space, "stencilcg::multigrid::add_steps", nodes, KOKKOS_LAMBDA(WidePack<Real> at) {
-        const Step first = Step::from(sums[0], 0);
-        const Step second = Step::from(sums[1], first.curvature);
+        const Step first = Step::bounded(sums[0], 0);
+        const Step second = Step::bounded(sums[1], first.curvature);
         at.store(u, static_cast<Real>(first.alpha + second.alpha * second.beta) * at.load(p) +
                         static_cast<Real>(second.alpha) * at.load(u));
       });

@@ -1,5 +1,6 @@
 #include "stencilcg/multigrid/dense_inverse.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace stencilcg::multigrid {
@@ -22,20 +23,32 @@ void invert_factors(Index size, const std::vector<double>& factor, std::vector<d
   }
 }
 
+/// Each node's turn, with the lightest first.
+std::vector<Index> turns_by(const std::vector<double>& masses) {
+  std::vector<Index> nodes(masses.size());
+  std::iota(nodes.begin(), nodes.end(), 0);
+  std::ranges::stable_sort(nodes, {}, [&](Index node) { return masses[node]; });
+  std::vector<Index> turns(masses.size());
+  for (Index turn = 0; const Index node : nodes) turns[node] = turn++;
+  return turns;
+}
+
 }  // namespace
 
-std::vector<double> dense_inverse(const HostGraph& graph) {
+std::vector<double> dense_inverse(const HostGraph& graph, const std::vector<double>& masses) {
   const Index size = std::ssize(graph.nodes);
+  const std::vector<Index> turns = turns_by(masses);
   // Above the diagonal: each node's links to later ones, and then their shares of its pivot.
   std::vector<double> links(size * size);
-  std::vector<double> grounds;
+  std::vector<double> grounds(size);
   auto link = graph.links.begin();
-  for (const HostGraph::Node& node : graph.nodes) {
-    const Index n = std::ssize(grounds);
-    for (const auto end = link + node.degree; link != end; ++link) {
-      if (link->neighbour > n) links[n * size + link->neighbour] += link->weight;
+  for (Index node = 0; node < size; ++node) {
+    const Index n = turns[node];
+    for (const auto end = link + graph.nodes[node].degree; link != end; ++link) {
+      const Index other = turns[link->neighbour];
+      if (other > n) links[n * size + other] += link->weight;
     }
-    grounds.push_back(node.ground);
+    grounds[n] = graph.nodes[node].ground;
   }
 
   std::vector<double> inverse(size * size);
@@ -53,7 +66,12 @@ std::vector<double> dense_inverse(const HostGraph& graph) {
   }
 
   invert_factors(size, links, inverse);
-  return inverse;
+  std::vector<double> by_node;
+  by_node.reserve(inverse.size());
+  for (const Index row : turns) {
+    for (const Index column : turns) by_node.push_back(inverse[row * size + column]);
+  }
+  return by_node;
 }
 
 }  // namespace stencilcg::multigrid

@@ -9,6 +9,9 @@ namespace stencilcg::multigrid {
 ///
 /// Nodes are eliminated as links and grounds, after Grassmann, Taksar and Heyman, Oper. Res. 33
 /// (1985). Nothing is subtracted, so every pivot is accurate at any contrast.
-std::vector<double> dense_inverse(const HostGraph& graph);
+///
+/// The node of the greatest mass comes last. The net source that rounding leaves in a floating
+/// region gathers there, where it has the least energy.
+std::vector<double> dense_inverse(const HostGraph& graph, const std::vector<double>& masses);
 
 }  // namespace stencilcg::multigrid

@@ -13,6 +13,9 @@ using StepSums = Totals<3>;
 
 /// The new direction is u + beta p, and x moves by alpha times that.
 struct Step {
+  /// A cycle falls short by less, as a rule.
+  static constexpr double longest = 100;
+
   double alpha = 0;
   double beta = 0;
   double curvature = 0;  ///< p.Ap of the new direction
@@ -25,6 +28,13 @@ struct Step {
     if (curvature > 0 && curvature > 1e-5 * sums[u_a_u])
       return {sums[u_r] / curvature, beta, curvature};
     return {sums[u_a_u] > 0 ? sums[u_r] / sums[u_a_u] : 0, 0, sums[u_a_u]};
+  }
+
+  /// The same on a coarse level, whose residual may be little but the net source that rounding
+  /// leaves in a floating region. A step along that would have no end, so u then stays as it is.
+  STENCILCG_INLINE static Step bounded(const StepSums& sums, double last_curvature) {
+    const Step step = from(sums, last_curvature);
+    return step.alpha < longest ? step : Step{1};
   }
 };
 

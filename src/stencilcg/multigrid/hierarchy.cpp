@@ -110,8 +110,7 @@ void Hierarchy<Real>::coarsen(const ExecutionSpace& space) {
 
   std::vector<int> starts;
   const Coarsened<Real> coarsest{levels_.back().graph(), {}, places};
-  const std::vector<double> inverse = dense_inverse(gather_graph(space, coarsest, scratch, starts));
-  inverse_ = upload(space, inverse, kept.take<double>(std::ssize(inverse)));
+  const HostGraph whole = gather_graph(space, coarsest, scratch, starts);
 
   scratch.rewind();
   // The largest comes first, while there is still a gap for it.
@@ -122,7 +121,14 @@ void Hierarchy<Real>::coarsen(const ExecutionSpace& space) {
       *vector = zero_vector<Real>(space, level.arrays().size, scratch);
     }
   }
-  measure_stiffness(space, inverse);
+
+  const std::vector<double> masses = weigh_clusters(space);
+  const std::vector<double> inverse = dense_inverse(whole, masses);
+  inverse_ = upload(space, inverse, kept.take<double>(std::ssize(inverse)));
+  for (std::size_t n = 0; n < masses.size(); ++n) {
+    stiffness_ = std::max(stiffness_, masses[n] * inverse[n * masses.size() + n]);
+  }
+  stiffness_ = grid_.ranks().max(stiffness_);
 }
 
 template <class Real>
@@ -150,23 +156,19 @@ Place* Hierarchy<Real>::add_coarser(const ExecutionSpace& space, const Place* pl
 }
 
 template <class Real>
-void Hierarchy<Real>::measure_stiffness(const ExecutionSpace& space,
-                                        const std::vector<double>& inverse) {
+std::vector<double> Hierarchy<Real>::weigh_clusters(const ExecutionSpace& space) {
   copy_diagonal(space, levels_.front().arrays(), levels_.front().spare);
-  double greatest = 1;
+  stiffness_ = 1;
   for (std::size_t n = 1; n < levels_.size(); ++n) {
     const Level<Real>& fine = levels_[n - 1];
     Real* const masses = levels_[n].spare;
     restrict_to<Real>(space, fine.transfer, fine.spare, nullptr, masses);
     fine.gather.exchange(space, masses);
-    greatest = std::max(greatest, greatest_ratio(space, levels_[n].arrays(), masses));
+    stiffness_ = std::max(stiffness_, greatest_ratio(space, levels_[n].arrays(), masses));
   }
   const auto last =
       download(space, levels_.back().spare, static_cast<Index>(levels_.back().unknowns));
-  for (std::size_t n = 0; n < last.size(); ++n) {
-    greatest = std::max(greatest, last[n] * inverse[n * last.size() + n]);
-  }
-  stiffness_ = grid_.ranks().max(greatest);
+  return {last.begin(), last.end()};
 }
 
 template class Hierarchy<float>;

@@ -32,7 +32,8 @@ class Hierarchy {
 
  private:
   Place* add_coarser(const ExecutionSpace& space, const Place* places);
-  void measure_stiffness(const ExecutionSpace& space, const std::vector<double>& inverse);
+  /// Notes the stiffness that the diagonals show, and returns the masses of the last level.
+  std::vector<double> weigh_clusters(const ExecutionSpace& space);
 
   Grid grid_;
   Workspace& workspace_;

@@ -42,6 +42,7 @@ class OuterCg {
   Level<Real>& level_;
   Cycle<Real> cycle_;
   Real* image_;  ///< D^-1 A p
+  double noise_share_;
   double curvature_ = 0;
 };
 

@@ -234,16 +234,18 @@ TEST(DenseInverse, IsRightToRoundingAtAnyContrast) {
     if (n > 0) chain.links.push_back({n - 1, 1 / resistances[n]});
     if (n < 3) chain.links.push_back({n + 1, 1 / resistances[n + 1]});
   }
-  const Values inverse = dense_inverse(chain);
+  const Values masses{2, 1, 4, 3};
+  const Values inverse = dense_inverse(chain, masses);
   for (Index n = 0; n < 16; ++n) {
     const double shared =
         std::accumulate(resistances.begin(), resistances.begin() + std::min(n / 4, n % 4) + 1, 0.0);
     EXPECT_NEAR(inverse[n], shared, 1e-15 * shared);
   }
 
+  // Without a ground, the heaviest node is held.
   chain.nodes.front().ground = 0;
-  EXPECT_NEAR(dense_inverse(chain).front(), 4 + 1e-9, 1e-14);
-  EXPECT_EQ(dense_inverse(chain).back(), 0);
+  EXPECT_NEAR(dense_inverse(chain, masses).front(), 1 + 1e-9, 1e-14);
+  EXPECT_EQ(dense_inverse(chain, masses)[2 * 4 + 2], 0);
 }
 
 }  // namespace
