@@ -121,12 +121,26 @@ class MediumRun {
         last_solve_.status = Status::interrupted;
         return;
       }
-      if (step > first) move_sources(step);
-      const MediumResult result = naming("step " + std::to_string(step), [&] { return solve(); });
+      const MediumResult result = take_step(step);
       if (result.status != Status::converged) return;
       outcome_.medium = result;
       outcome_.steps.push_back({step, result.iterations, result.flow, result.min, result.max});
       if (is_frame(deck_, step)) write_frame(step);
+    }
+  }
+
+  /// If its sources cannot be used, this saves the steps before it.
+  MediumResult take_step(Index step) {
+    try {
+      return naming("step " + std::to_string(step), [&] {
+        if (!outcome_.steps.empty()) move_sources(step);
+        return solve();
+      });
+    } catch (const InputError& error) {
+      if (outcome_.steps.empty() || deck_.solution.empty()) throw;
+      write(deck_.solution, "");
+      throw InputError(std::string(error.what()) + "; " + deck_.solution.string() + " holds step " +
+                       std::to_string(step - 1));
     }
   }
 

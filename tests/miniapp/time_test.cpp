@@ -105,6 +105,13 @@ TEST_F(Steps, EndAtOneThatFallsShort) {
   EXPECT_THAT(read_array("x.npy"), Each(3));
 }
 
+TEST_F(Steps, AreKeptWhenASourceTurnsBad) {
+  expect_refusal(
+      "solve warming.toml --set output.solution=x.npy --set 'medium.inflow=0 * sqrt(1.2 - t)'",
+      "x.npy holds step 2");
+  EXPECT_THAT(read_array("x.npy"), Each(DoubleNear(warmed(2), 1e-5)));
+}
+
 TEST_F(Steps, ThatAreNotTakenLeaveNoTraceInTheFlux) {
   // The first step has nothing to do, and the second is allowed no iteration.
   auto report = solve(
