@@ -85,6 +85,12 @@ def test_time_steps_damp_a_wave() -> None:
     assert_allclose([step.x[0, 0, 0] for step in steps], factor ** np.arange(1, 4), rtol=1e-6)
 
 
+def test_an_update_keeps_the_faces_that_it_does_not_name() -> None:
+    solver = stencilcg.Solver(np.ones((2, 2, 2)), boundary={"bottom": 4, "top": 0})
+    solver.update(boundary={"top": 8})
+    assert_allclose(solver.solve().x[0, 0], [5, 7], rtol=1e-6)
+
+
 def test_a_solver_takes_new_sources_and_coefficients() -> None:
     source = rough(5, 4, 6, seed=2)
     source -= source.mean()

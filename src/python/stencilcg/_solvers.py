@@ -186,12 +186,15 @@ class Solver(_LinearSolver):
     def update(self, conductivity: Field = None, **changes: Keyword) -> None:
         """Takes new values for any of the medium's keywords, and keeps the others and its memory.
 
-        It reads all arrays again. The grid and the periodic faces must stay the same.
+        It reads all arrays again. Faces that `boundary` does not name stay as they are, and so must
+        the grid and the periodic faces.
         """
         if conductivity is not None:
             changes["conductivity"] = conductivity
         if unknown := changes.keys() - vars(self._medium).keys():
             raise TypeError(f"update cannot change {min(unknown)!r}")
+        if "boundary" in changes:
+            changes["boundary"] = self._boundary_with(changes["boundary"])
         medium = dataclasses.replace(self._medium, **changes)
         self._engine.update(medium.materials())
         self._take(medium)
@@ -263,10 +266,13 @@ class Solver(_LinearSolver):
             bool(flux),
         )
 
-    def _face_values_with(self, boundary: Boundary) -> Sequence[_core.Values]:
+    def _boundary_with(self, boundary: Boundary | None) -> Boundary:
         own = dict(zip(FACES, by_face(self._medium.boundary, "insulated"), strict=True))
         named = zip(FACES, by_face(boundary, None), strict=True)
-        faces = to_faces(own | {name: face for name, face in named if face is not None})
+        return own | {name: face for name, face in named if face is not None}
+
+    def _face_values_with(self, boundary: Boundary) -> Sequence[_core.Values]:
+        faces = to_faces(self._boundary_with(boundary))
         for name, new, old in zip(FACES, faces, self._faces, strict=True):
             numbers = np.isscalar(new.transfer) and np.isscalar(old.transfer)
             same = new.transfer == old.transfer if numbers else new.transfer is old.transfer
