@@ -26,6 +26,9 @@ struct Scales {
   /// If set, the residuals' magnitudes may add up to 10 xtol of this. A solve that converges
   /// with any residual has made its last call for the solution.
   std::function<double(const Field<Scalar>& x)> largest_flow{};
+  /// Where x is a change to other values: the spread of their sum, which counts if it is less. Any
+  /// figure will do once that is known to be `enough`.
+  std::function<double(const Field<Scalar>& x, double enough)> spread_of_sum{};
 };
 
 /// Solves A x = b in the cells that are not fixed. Set it up once and solve many times.

@@ -230,8 +230,7 @@ double OuterLoop<Scalar>::bound_on_error() {
 /// Corrects x from its true residual. The size of that correction bounds the error that is left.
 template <class Scalar>
 Status OuterLoop<Scalar>::measure_error(const Shortfall& shortfall) {
-  // Without a coarse level, a method cannot see the level of a good conductor inside a poor one.
-  if (iteration_->is_local() && parts_.symmetric() && !hand_over()) {
+  if (!iteration_->sees_weak_modes() && parts_.symmetric() && !hand_over()) {
     measured_error_ = HUGE_VAL;
     return Status::stagnated;
   }

@@ -134,12 +134,19 @@ void SetUp<Scalar>::build(const ExecutionSpace& space) {
 
   preconditioner_ = custom_;
   if (chosen == Preconditioner::jacobi) preconditioner_ = std::make_shared<Jacobi<Scalar>>(a);
+  const bool kept = iteration_ && chosen == before &&
+                    (transforms_ ? transforms_->refactor(space, a, choice.structure,
+                                                         estimate.value_or(SpectralEstimate{}))
+                                 : iteration_->refresh(space, a));
+  if (!kept) {
+    transforms_.reset();
+    iteration_.reset();
+  }
   if (chosen == Preconditioner::multigrid) {
     prepare_multigrid(space);
     preconditioner_ = multigrid_;
     iteration_ = multigrid_;
-  } else if (!iteration_ || chosen != before || !iteration_->refresh(space, a)) {
-    iteration_.reset();
+  } else if (!kept) {
     iteration_ = make_iteration(space, estimate, choice.structure);
   }
   fence(space, "stencilcg::Solver");
@@ -170,11 +177,11 @@ std::shared_ptr<Iteration<Scalar>> SetUp<Scalar>::make_iteration(
     return std::make_shared<TextbookBicgstab<Scalar>>(space, a, matrix_, preconditioner_);
   }
   if (options_.preconditioner == Preconditioner::modal) {
-    return std::make_shared<ModalIteration<Scalar>>(
-        space, a, structure, estimate.value_or(SpectralEstimate{}), options_.rtol.value());
+    return transforms_ = std::make_shared<ModalIteration<Scalar>>(
+               space, a, structure, estimate.value_or(SpectralEstimate{}), options_.rtol.value());
   }
   if (options_.preconditioner == Preconditioner::fourier) {
-    return std::make_shared<FourierIteration<Scalar>>(space, a, structure);
+    return transforms_ = std::make_shared<FourierIteration<Scalar>>(space, a, structure);
   }
   if (fused) return std::make_shared<FusedCg<Scalar>>(space, a, jacobi);
   return std::make_shared<TextbookCg<Scalar>>(space, a, matrix_, preconditioner_);

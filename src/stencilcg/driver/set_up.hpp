@@ -11,6 +11,7 @@
 #include "stencilcg/operators/free_operator.hpp"
 #include "stencilcg/operators/spectral_estimate.hpp"
 #include "stencilcg/regions/floating_regions.hpp"
+#include "stencilcg/separable/transform_iteration.hpp"
 #include "stencilcg/solver.hpp"
 #include "stencilcg/sparse/formats.hpp"
 
@@ -94,6 +95,7 @@ class SetUp {
   Formatted<Scalar> matrix_;
   std::shared_ptr<const LinearOperator<Scalar>> preconditioner_;
   std::shared_ptr<Iteration<Scalar>> iteration_;
+  std::shared_ptr<TransformIteration<Scalar>> transforms_;  ///< that iteration, if it is one
   std::shared_ptr<multigrid::Multigrid<Scalar>> multigrid_;
   bool multigrid_is_current_ = false;
   bool usable_ = true;

@@ -1,7 +1,5 @@
 #include "stencilcg/driver/stopping_rule.hpp"
 
-#include <limits>
-
 #include "stencilcg/grid/extremes.hpp"
 #include "stencilcg/operators/cell_rows.hpp"
 #include "stencilcg/operators/residual_sizes.hpp"
@@ -31,10 +29,13 @@ Allowance StoppingRule<Scalar>::allowance(const ExecutionSpace& space, bool from
   Range range = range_of(space, x_, from_sample ? middle_row(all) : all,
                          scales_ != nullptr ? a_.fixed().mask() : FixedMask{});
   if (range.empty()) range = {0, 0};
-  const double rounding =
-      8 * std::numeric_limits<Scalar>::epsilon() * std::max(range.max, -range.min);
+  const double rounding = rounding_allowance<Scalar>(range);
   if (scales_ != nullptr) range += Range{scales_->least_given, scales_->greatest_given};
-  const double error = std::max(xtol_ * range.max - xtol_ * range.min, rounding);
+  double error = xtol_ * range.max - xtol_ * range.min;
+  if (scales_ != nullptr && scales_->spread_of_sum) {
+    error = std::min(error, xtol_ * scales_->spread_of_sum(x_, error / xtol_));
+  }
+  error = std::max(error, rounding);
   return {error, error / xtol_};
 }
 

@@ -2,6 +2,7 @@
 
 // The least and greatest of a value over the cells of all ranks.
 
+#include <algorithm>
 #include <cmath>
 #include <concepts>
 #include <limits>
@@ -27,6 +28,14 @@ struct Range {
     self.max = other.max > self.max ? other.max : self.max;
   }
 };
+
+/// The error that values in a range may have as Scalars: a few of their roundings, which get no
+/// finer below the least normal number.
+template <class Scalar>
+double rounding_allowance(const Range& range) {
+  using Limits = std::numeric_limits<Scalar>;
+  return 8 * Limits::epsilon() * std::max<double>({range.max, -range.min, Limits::min()});
+}
 
 /// Finds a Range by integers that are ordered as the values are, since a CPU's compiler will
 /// compare those in packs where it will not floats.

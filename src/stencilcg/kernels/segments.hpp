@@ -18,6 +18,7 @@ struct SegmentVisitor {
   Interval k;
   Function function;
   Index per_column = tasks_per_column(patch.columns(), k.size());
+  int rounds = per_column > 0 ? static_cast<int>(k.size() / per_column) : 0;
 
   /// Finding its column takes a task two divisions, so it should have many cells. On a GPU they lie
   /// apart, so that neighbouring threads read neighbouring cells.
@@ -34,13 +35,19 @@ struct SegmentVisitor {
     const Index first = k.begin + task % per_column * length;
     if constexpr (!on_gpu) {
       return function(i, j, Interval{first, first + length < k.end ? first + length : k.end});
-    } else if constexpr (std::is_void_v<Result>) {
-      for (Index n = first; n < k.end; n += per_column) function(i, j, Interval{n, n + 1});
     } else {
-      Result result;
-      for (Index n = first; n < k.end; n += per_column)
-        result += function(i, j, Interval{n, n + 1});
-      return result;
+      // With a count known beforehand, nvcc has the loads of several cells under way together.
+      const int cells = first + rounds * per_column < k.end ? rounds + 1 : rounds;
+      const auto cell = [&](int n) {
+        return Interval{first + n * per_column, first + n * per_column + 1};
+      };
+      if constexpr (std::is_void_v<Result>) {
+        for (int n = 0; n < cells; ++n) function(i, j, cell(n));
+      } else {
+        Result result;
+        for (int n = 0; n < cells; ++n) result += function(i, j, cell(n));
+        return result;
+      }
     }
   }
 };

@@ -81,6 +81,9 @@ class Iteration {
   /// Whether an iteration carries information only from cell to neighbouring cell.
   [[nodiscard]] virtual bool is_local() const { return false; }
 
+  /// Whether a further run would show a good conductor at the wrong level inside a poor one.
+  [[nodiscard]] virtual bool sees_weak_modes() const { return !is_local(); }
+
   /// For a method whose every step approximates the whole error: the largest magnitude in the last
   /// run's first step and in its e.
   [[nodiscard]] virtual std::optional<double> largest_step() const { return std::nullopt; }

@@ -44,31 +44,37 @@ class MediumSolver<Scalar>::State {
     for (int n = 0; n < face_count; ++n) {
       if (media::conducts(body.kind(n))) given += supply.values[n];
     }
-    if (step) {
-      step->begin(space, body, x, b);
-      // A change is measured from none.
-      given = {0, 0};
-    }
+    if (step) step->begin(space, body, x, b);
     const auto budget_for = [&](const Field<Scalar>& solved) {
       return step
                  ? media::budget_of(space, body, sources, supply, x, &solved, &solved)
                  : media::budget_of<Scalar>(space, body, sources, supply, solved, nullptr, nullptr);
     };
-    given_ = given;
-    largest_flows_.clear();
     media::Budget budget;
-    const auto largest_flow = [&](const Field<Scalar>& solved) {
+    bool budgeted = false;
+    // A change is measured from none.
+    given_ = step ? Range{0, 0} : given;
+    of_change_ = step.has_value();
+    Scales<Scalar> scales{given_.min, given_.max};
+    answers_.clear();
+    scales.largest_flow = [&](const Field<Scalar>& solved) {
       budget = budget_for(solved);
-      return largest_flows_.emplace_back(budget.largest_flow());
+      budgeted = true;
+      return answers_.emplace_back(budget.largest_flow());
     };
-    const Scales<Scalar> scales{given.min, given.max, largest_flow};
+    if (step) {
+      scales.spread_of_sum = [&](const Field<Scalar>& /*change*/, double enough) {
+        const double xtol = solver.options().xtol.value();
+        return answers_.emplace_back(step->spread_after(space, body, x, given, xtol, enough));
+      };
+    }
     MediumResult result;
     static_cast<SolveResult&>(result) = solver.solve(space, b, unknowns(), monitor, scales);
     // A guess that is not finite shows in the first residual, so it costs no pass of its own.
-    if (result.status == Status::breakdown) media::require_finite(space, "x0", x);
+    if (!std::isfinite(result.history.front())) media::require_finite(space, "x0", x);
 
-    const bool last_budget_holds = result.status == Status::converged && !largest_flows_.empty() &&
-                                   result.relative_residual > 0;
+    const bool last_budget_holds =
+        result.status == Status::converged && budgeted && result.relative_residual > 0;
     if (!last_budget_holds) budget = budget_for(unknowns());
     std::optional<Range> extremes;
     if (needs_refinement(space, result, budget)) {
@@ -86,12 +92,14 @@ class MediumSolver<Scalar>::State {
     return result;
   }
 
-  /// The flows cannot be found again, since a time step has changed x.
+  /// They repeat their answers, which cannot be found again once a time step has changed x.
   [[nodiscard]] Scales<Scalar> last_scales() const {
-    return {given_.min, given_.max,
-            [flows = largest_flows_, next = std::size_t{0}](const Field<Scalar>& /*x*/) mutable {
-              return next < flows.size() ? flows[next++] : 0;
-            }};
+    const auto next = [answers = answers_, used = std::make_shared<std::size_t>()](const auto&...) {
+      return *used < answers.size() ? answers[(*used)++] : 0;
+    };
+    Scales<Scalar> scales{given_.min, given_.max, next};
+    if (of_change_) scales.spread_of_sum = next;
+    return scales;
   }
 
   Field<Scalar>& unknowns() { return step ? step->change() : x; }
@@ -138,7 +146,8 @@ class MediumSolver<Scalar>::State {
     axpby(space, 1, refinement.rhs(), 0, b);
     axpby(space, 1, refinement.unknowns(), 0, step->change());
     given_ = {0, spread};
-    largest_flows_ = refinement.largest_flows();
+    of_change_ = false;
+    answers_ = refinement.largest_flows();
     result = last;
   }
 
@@ -161,8 +170,10 @@ class MediumSolver<Scalar>::State {
   }
 
   bool usable_ = true;
+  // The Scales of the last solve.
   Range given_;
-  std::vector<double> largest_flows_;
+  bool of_change_ = false;
+  std::vector<double> answers_;  ///< of their functions, in the order of the calls
 };
 
 template <class Scalar>

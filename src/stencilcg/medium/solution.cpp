@@ -57,7 +57,7 @@ template <class Scalar>
 Range extremes_of(const ExecutionSpace& space, const Body<Scalar>& body, const Field<Scalar>& x) {
   const Scalar* const values = x.data();
   return range_over_body(
-      space, "stencilcg::medium::extremes", body, values,
+      space, "stencilcg::medium::extremes", body, Box::whole(x.extents()), values,
       KOKKOS_LAMBDA(Index offset) { return values[offset]; });
 }
 

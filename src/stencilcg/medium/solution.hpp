@@ -21,10 +21,11 @@ void store_values(const ExecutionSpace& space, const std::string& key, const Cel
 template <class Scalar>
 Range prepare_guess(const ExecutionSpace& space, const Body<Scalar>& body, Field<Scalar>& x);
 
-/// That of `value(offset)` over the cells that are not out. It reads `field`, and may store there.
+/// That of `value(offset)` over the `cells` that are not out. It reads `field`, and may store
+/// there.
 template <class Scalar, class Value>
 Range range_over_body(const ExecutionSpace& space, const char* label, const Body<Scalar>& body,
-                      const Scalar* field, const Value& value) {
+                      const Box& cells, const Scalar* field, const Value& value) {
   const CellSet out = body.out();
   const auto of_segment = KOKKOS_LAMBDA(Index i, Index j, Interval k) {
     OrderedRange range;
@@ -40,9 +41,7 @@ Range range_over_body(const ExecutionSpace& space, const char* label, const Body
     }
     return range.values();
   };
-  return over_ranks(
-      body.grid().ranks(),
-      reduce_segments<Range>(space, label, Box::whole(body.grid().local()), of_segment));
+  return over_ranks(body.grid().ranks(), reduce_segments<Range>(space, label, cells, of_segment));
 }
 
 /// Over the cells that are not out.

@@ -29,6 +29,16 @@ struct Advance {
   }
 };
 
+template <class Scalar>
+struct Advanced {
+  const Scalar* changes;
+  const Scalar* values;
+
+  STENCILCG_INLINE double operator()(Index n) const {
+    return static_cast<double>(values[n]) + changes[n];
+  }
+};
+
 }  // namespace
 
 template <class Scalar>
@@ -63,11 +73,28 @@ bool TimeStep<Scalar>::is_blurred(const ExecutionSpace& space, const Field<Scala
 }
 
 template <class Scalar>
+double TimeStep<Scalar>::spread_after(const ExecutionSpace& space, const Body<Scalar>& body,
+                                      const Field<Scalar>& x, Range given, double xtol,
+                                      double enough) const {
+  const auto spread_in = [&](const Box& cells) {
+    const Advanced<Scalar> sum{change_.data(), x.data()};
+    Range range = range_over_body(space, "stencilcg::medium::spread", body, cells, x.data(), sum);
+    const double rounding = rounding_allowance<Scalar>(range);
+    range += given;
+    return std::max(range.max - range.min, rounding / xtol);
+  };
+  const Box all = Box::whole(x.extents());
+  const double sampled = spread_in(middle_row(all));
+  return sampled >= enough ? sampled : spread_in(all);
+}
+
+template <class Scalar>
 Range TimeStep<Scalar>::add(const ExecutionSpace& space, const Body<Scalar>& body,
                             Field<Scalar>& x) {
   const Advance<Scalar> advance{change_.data(), remainder_ ? remainder_->data() : nullptr,
                                 x.data()};
-  return range_over_body(space, "stencilcg::medium::advance", body, x.data(), advance);
+  return range_over_body(space, "stencilcg::medium::advance", body, Box::whole(x.extents()),
+                         x.data(), advance);
 }
 
 template class TimeStep<float>;

@@ -30,6 +30,11 @@ class TimeStep {
   /// Whether the rounding of that right-hand side could cause so much error.
   [[nodiscard]] bool is_blurred(const ExecutionSpace& space, const Field<Scalar>& b, double b_norm,
                                 double allowed_error) const;
+  /// That of x plus the change and of the `given` values, or that which the rounding of x stands
+  /// for at this `xtol`. It may stop at `enough`.
+  [[nodiscard]] double spread_after(const ExecutionSpace& space, const Body<Scalar>& body,
+                                    const Field<Scalar>& x, Range given, double xtol,
+                                    double enough) const;
   /// Adds the change to x, and returns the extremes of that.
   Range add(const ExecutionSpace& space, const Body<Scalar>& body, Field<Scalar>& x);
 

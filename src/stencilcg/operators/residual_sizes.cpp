@@ -40,7 +40,13 @@ ResidualSizes residual_sizes(const ExecutionSpace& space, const StencilOperator<
         space, "stencilcg::residual_sizes", x,
         MeasureResidual<decltype(table)>{{table, a.fixed().mask()}, b.data(), x.data(), unit});
   });
-  return {sums[0], sums[1] / unit, std::sqrt(sums[2]) / unit};
+  // Subnormal values all have the same rounding, and so has a right-hand side made of them.
+  const CentreRange& centres = a.coefficients().centres();
+  const double underflow =
+      std::numeric_limits<Scalar>::denorm_min() * std::max({1.0, centres.max, -centres.min});
+  const auto cells = static_cast<double>(a.grid().whole().cells());
+  return {sums[0], sums[1] / unit + underflow * cells,
+          std::sqrt(sums[2]) / unit + underflow * std::sqrt(cells)};
 }
 
 template ResidualSizes residual_sizes(const ExecutionSpace&, const StencilOperator<float>&,

@@ -130,7 +130,7 @@ bool join_mutual(const ExecutionSpace& space, const Communicator& ranks, const L
   const auto join = KOKKOS_LAMBDA(Index i, Index j, Interval k) {
     const ColumnExits column(graph, i, j);
     const Index inner_end = k.end < zdim ? k.end : zdim - 1;
-    Exits tasks[SegmentVisitor<void*>::length];
+    Exits tasks[SegmentVisitor<void*>::length] = {};
     STENCILCG_INDEPENDENT
     for (Index n = k.begin > 0 ? k.begin : 1; n < inner_end; ++n) {
       tasks[n - k.begin] = column.tasks(n, n - 1, n + 1);

@@ -61,16 +61,14 @@ double turned_cost(const Grid& grid, const KroneckerSum& sum) {
          4 * static_cast<double>(grid.whole().cells());
 }
 
-/// A stored diagonal grounds each cell by a rounding, which must be small beside the least energy
-/// that the smoothest error can have.
+}  // namespace
+
 template <class Scalar>
 bool survives_rounded_diagonals(const StencilOperator<Scalar>& a) {
   const CentreRange& centres = a.coefficients().centres();
   const auto side = static_cast<double>(std::max(a.grid().whole().height, a.grid().whole().width));
   return std::numeric_limits<Scalar>::epsilon() * side * side * (centres.max / centres.min) < 0.1;
 }
-
-}  // namespace
 
 template <class Scalar>
 bool fourier_takes(const Extents& grid, const KroneckerSum& sum) {
@@ -127,6 +125,8 @@ double least_transform_cost(const StencilOperator<Scalar>& a) {
       SeparablePlanes<Scalar>::transform_cost(Pencil::dirichlet(shorter, 1), grid), longer);
 }
 
+template bool survives_rounded_diagonals(const StencilOperator<float>&);
+template bool survives_rounded_diagonals(const StencilOperator<double>&);
 template double least_transform_cost(const StencilOperator<float>&);
 template double least_transform_cost(const StencilOperator<double>&);
 template bool fourier_takes<float>(const Extents&, const KroneckerSum&);

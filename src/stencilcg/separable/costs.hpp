@@ -38,4 +38,9 @@ double modal_cost(const StencilOperator<Scalar>& a, const Structure& structure, 
 template <class Scalar>
 double least_transform_cost(const StencilOperator<Scalar>& a);
 
+/// A stored diagonal grounds each cell by a rounding, which must be small beside the least energy
+/// that the smoothest error can have.
+template <class Scalar>
+bool survives_rounded_diagonals(const StencilOperator<Scalar>& a);
+
 }  // namespace stencilcg::separable

@@ -26,10 +26,15 @@ const Grid& require_separable(const StencilOperator<Scalar>& a,
   if (a.extents().zdim == 1) {
     require_one_rank(a.grid().ranks(), "preconditioner fourier with zdim = 1");
   }
-  if (!separable::fourier_applies(a, structure)) {
+  if (!structure.sum) {
     throw InputError(
         "preconditioner fourier needs the same stencil in every column, or a medium that is "
         "uniform or in layers, and no fixed cells; take auto");
+  }
+  if (!separable::fourier_applies(a, structure)) {
+    throw InputError(
+        "preconditioner fourier cannot transform two axes of this medium: they are too long for "
+        "the grid, too uneven, or laminated along k on several ranks; take auto");
   }
   return a.grid();
 }
@@ -76,9 +81,10 @@ void FourierIteration<Scalar>::diagonalise(const ExecutionSpace& space,
 }
 
 template <class Scalar>
-bool FourierIteration<Scalar>::refresh(const ExecutionSpace& space,
-                                       const StencilOperator<Scalar>& a) {
-  const separable::Structure structure = separable::find_structure(space, a);
+bool FourierIteration<Scalar>::refactor(const ExecutionSpace& space,
+                                        const StencilOperator<Scalar>& a,
+                                        const separable::Structure& structure,
+                                        const SpectralEstimate& /*estimate*/) {
   if (!structure.sum ||
       !separable::fourier_takes<Scalar>(solved_grid().whole(), as_solved(*structure.sum))) {
     return false;

@@ -24,9 +24,8 @@ class FourierIteration final : public TransformIteration<Scalar> {
 
   static double bytes(const Extents& extents, int ranks, bool may_turn);
 
-  /// Takes new coefficients on the same grid, in the memory that it has. Returns false if it
-  /// cannot.
-  bool refresh(const ExecutionSpace& space, const StencilOperator<Scalar>& a) override;
+  bool refactor(const ExecutionSpace& space, const StencilOperator<Scalar>& a,
+                const separable::Structure& structure, const SpectralEstimate& estimate) override;
 
   Field<Scalar>& residual() override { return residual_; }
   [[nodiscard]] double inverse_norm() const override { return inverse_norm_; }

@@ -41,8 +41,10 @@ separable::PlaneProblems<Scalar> ModalIteration<Scalar>::diagonalise(
   if (!separable::modal_applies(a, structure)) {
     throw InputError(
         "preconditioner modal needs coefficients that are one plane times a profile along k, with "
-        "no periodic sides; take auto");
+        "no periodic sides, and columns that are neither too long for their number nor too uneven; "
+        "take auto");
   }
+  sees_weak_modes_ = !structure.layers || separable::survives_rounded_diagonals(a);
   const auto& layers = structure.layers;
   const separable::Eigenbasis basis(
       space, layers ? *layers : separable::Pencil::dirichlet(modes_.count, 1));
@@ -63,13 +65,11 @@ bool ModalIteration<Scalar>::set_up_planes(const ExecutionSpace& space) {
 }
 
 template <class Scalar>
-bool ModalIteration<Scalar>::refresh(const ExecutionSpace& space,
-                                     const StencilOperator<Scalar>& a) {
-  const bool by_column = a.coefficients().by_column() != nullptr;
-  const auto structure = by_column ? separable::Structure{} : separable::find_structure(space, a);
-  if (!std::isfinite(separable::modal_cost(a, structure, 1))) return false;
-  problems_ = diagonalise(space, a, structure,
-                          by_column ? estimate_spectrum(space, a) : SpectralEstimate{});
+bool ModalIteration<Scalar>::refactor(const ExecutionSpace& space, const StencilOperator<Scalar>& a,
+                                      const separable::Structure& structure,
+                                      const SpectralEstimate& estimate) {
+  if (!separable::modal_applies(a, structure)) return false;
+  problems_ = diagonalise(space, a, structure, estimate);
   relaxation_.refresh(space, problems_);
   return set_up_planes(space);
 }

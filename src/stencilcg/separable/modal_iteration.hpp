@@ -25,12 +25,12 @@ class ModalIteration final : public TransformIteration<Scalar> {
   /// Besides a ColumnCoefficients, which it needs unless the operator has one.
   static double bytes(const Extents& extents);
 
-  /// Takes new coefficients on the same grid, in the memory that it has. Returns false if it
-  /// cannot, and is then of no further use.
-  bool refresh(const ExecutionSpace& space, const StencilOperator<Scalar>& a) override;
+  bool refactor(const ExecutionSpace& space, const StencilOperator<Scalar>& a,
+                const separable::Structure& structure, const SpectralEstimate& estimate) override;
 
   Field<Scalar>& residual() override { return residual_; }
   [[nodiscard]] double residual_size() const override;
+  [[nodiscard]] bool sees_weak_modes() const override { return sees_weak_modes_; }
   [[nodiscard]] IterationCost cost() const override;
 
  private:
@@ -46,6 +46,7 @@ class ModalIteration final : public TransformIteration<Scalar> {
 
   separable::Modes modes_;
   bool folds_ = true;
+  bool sees_weak_modes_ = true;
   std::unique_ptr<separable::ColumnTransform<Scalar>> transform_;
   std::optional<ColumnCoefficients<Scalar>> plane_stencils_;  ///< unless the operator's own serve
   separable::PlaneProblems<Scalar> problems_;

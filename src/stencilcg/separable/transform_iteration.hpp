@@ -1,6 +1,8 @@
 #pragma once
 
 #include "stencilcg/krylov/iteration.hpp"
+#include "stencilcg/operators/spectral_estimate.hpp"
+#include "stencilcg/separable/factors/structure.hpp"
 
 namespace stencilcg {
 
@@ -8,6 +10,11 @@ namespace stencilcg {
 template <class Scalar>
 class TransformIteration : public Iteration<Scalar> {
  public:
+  /// As refresh(), given what is known of the operator. After false it is of no further use.
+  virtual bool refactor(const ExecutionSpace& space, const StencilOperator<Scalar>& a,
+                        const separable::Structure& structure,
+                        const SpectralEstimate& estimate) = 0;
+
   Status run(const ExecutionSpace& space, const Goal& goal, double weight, Field<Scalar>& x) final {
     return add_solution(space, goal, this->residual(), weight, x, false);
   }

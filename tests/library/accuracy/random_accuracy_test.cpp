@@ -95,6 +95,34 @@ Model hard_medium(Draw& draw) {
   return model;
 }
 
+Model hard_step(Draw& draw) {
+  Model model = hard_medium(draw);
+  if (draw.below(2) == 0) model.boundary.west = model.boundary.east = {};
+  model.time_step = std::pow(10, draw.between(-3, 5)) / std::ranges::min(model.conductivity[0]);
+  return model;
+}
+
+/// One body or many pores, with pairs of wells that cancel exactly.
+Model sealed_medium(Draw& draw) {
+  Model model = hard_medium(draw);
+  const double unit = std::ldexp(1.0, std::ilogb(std::ranges::min(model.conductivity[0])));
+  model.boundary = {};
+  model.source = model.reaction = model.filled(0);
+  const double porosity = draw.below(2) == 0 ? 1 : draw.between(0.1, 0.7);
+  for (Index n = 1; n < model.grid.cells(); ++n) {
+    if (draw.between(0, 1) < porosity) continue;
+    for (Values& along : model.conductivity) along[n] = 0;
+  }
+  for (const std::vector<Index>& region : network_of(model).floating_regions()) {
+    for (int pair = 0; pair < 3; ++pair) {
+      const double rate = unit * static_cast<double>(1 + draw.below(1000));
+      model.inflow[region[draw.below(std::ssize(region))]] += rate;
+      model.inflow[region[draw.below(std::ssize(region))]] -= rate;
+    }
+  }
+  return model;
+}
+
 /// It has the same flows through its faces, which extended precision can then resolve.
 Model without_offset(Model model) {
   const double offset = model.boundary.east.value[0];
@@ -154,9 +182,10 @@ StencilOperator<Scalar> operator_of_network(const Network& network, bool same_al
 }
 
 template <class Scalar>
-void expect_within_promise(const Values& x, const Values& exact, double spread) {
+void expect_within_promise(const Values& x, const Values& exact, double spread,
+                           double least_size = 0) {
   const double xtol = std::is_same_v<Scalar, float> ? 1e-3 : 1e-6;
-  const double size = largest_difference(exact, Values(exact.size()));
+  const double size = std::max(largest_difference(exact, Values(exact.size())), least_size);
   EXPECT_LE(largest_difference(x, exact),
             10 * xtol * spread + 32 * std::numeric_limits<Scalar>::epsilon() * size);
 }
@@ -165,18 +194,29 @@ template <class Scalar>
 struct Accuracy : testing::Test {};
 TYPED_TEST_SUITE(Accuracy, Precisions);
 
-TYPED_TEST(Accuracy, OfMedia) {
+/// Solves the model that `make` gives for each seed, and calls `check(model, outcome)` if that
+/// converges. All must in f64.
+template <class Scalar>
+void for_each_medium(const std::function<Model(Draw&)>& make,
+                     const std::function<void(const Model&, const MediumOutcome&)>& check) {
   unsigned converged = 0;
   for (unsigned seed = 0; seed < case_count(); ++seed) {
     SCOPED_TRACE(seed);
     Draw draw(seed);
-    const Model model = hard_medium(draw);
-    const MediumOutcome outcome = solve_model<TypeParam>(model);
-    if (std::is_same_v<TypeParam, double>) {
+    const Model model = make(draw);
+    const MediumOutcome outcome = solve_model<Scalar>(model, {.max_iterations = 500});
+    if (std::is_same_v<Scalar, double>) {
       EXPECT_EQ(outcome.status, Status::converged);
     }
     if (outcome.status != Status::converged) continue;
     ++converged;
+    check(model, outcome);
+  }
+  EXPECT_GE(converged, case_count() * 3 / 4);
+}
+
+TYPED_TEST(Accuracy, OfMedia) {
+  for_each_medium<TypeParam>(hard_medium, [](const Model& model, const MediumOutcome& outcome) {
     const Values exact = exact_answer(model).x;
     const Flows flow = exact_answer(without_offset(model)).flow;
     const double largest = std::max({std::abs(flow.west), std::abs(flow.east), flow.sources});
@@ -186,31 +226,29 @@ TYPED_TEST(Accuracy, OfMedia) {
     with_given.insert(with_given.end(),
                       {model.boundary.west.value[0], model.boundary.east.value[0]});
     expect_within_promise<TypeParam>(outcome.x, exact, spread_of(with_given));
-  }
-  this->RecordProperty("converged", static_cast<int>(converged));
-  EXPECT_GE(converged, case_count() * 3 / 4);
+  });
+}
+
+TYPED_TEST(Accuracy, OfFloatingRegions) {
+  for_each_medium<TypeParam>(sealed_medium, [](const Model& model, const MediumOutcome& outcome) {
+    const Values exact = exact_answer(model).x;
+    expect_within_promise<TypeParam>(outcome.x, exact, spread_of(exact));
+  });
 }
 
 TYPED_TEST(Accuracy, OfTimeSteps) {
-  unsigned converged = 0;
-  for (unsigned seed = 0; seed < case_count(); ++seed) {
-    SCOPED_TRACE(seed);
-    Draw draw(seed);
-    Model model = hard_medium(draw);
-    if (draw.below(2) == 0) model.boundary.west = model.boundary.east = {};
-    model.time_step = std::pow(10, draw.between(-3, 5)) / std::ranges::min(model.conductivity[0]);
-    const MediumOutcome outcome = solve_model<TypeParam>(model);
-    if (std::is_same_v<TypeParam, double>) {
-      EXPECT_EQ(outcome.status, Status::converged);
-    }
-    if (outcome.status != Status::converged) continue;
-    ++converged;
+  for_each_medium<TypeParam>(hard_step, [](const Model& model, const MediumOutcome& outcome) {
     const Values exact = exact_answer(model).x;
-    const Values change = combination(1, exact, -1, model.x0);
+    Values change = combination(1, exact, -1, model.x0);
+    const double largest_change = largest_difference(change, model.filled(0));
+    change.push_back(0);
+    Values with_given = exact;
+    for (const FaceModel& face : {model.boundary.west, model.boundary.east}) {
+      if (face.kind != FaceKind::insulated) with_given.push_back(face.value[0]);
+    }
     expect_within_promise<TypeParam>(
-        outcome.x, exact, largest_difference(change, model.filled(0)) + spread_of(change));
-  }
-  EXPECT_GE(converged, case_count() * 3 / 4);
+        outcome.x, exact, std::min(spread_of(change), spread_of(with_given)), largest_change);
+  });
 }
 
 TYPED_TEST(Accuracy, OfOperatorsByEveryMethod) {

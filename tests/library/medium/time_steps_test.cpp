@@ -23,6 +23,26 @@ Values after_steps(const Model& model, int steps,
   return to_values(solver.x());
 }
 
+TEST(MediumInTime, IsRightBesideWhatALongStepLeavesOfARoughField) {
+  Model model{{8, 8, 8}};
+  model.conductivity.fill(model.filled(5e4));
+  model.source = random_values(model.grid.cells(), 1);
+  model.x0 = random_values(model.grid.cells(), 2);
+  for (double& value : model.x0) value = static_cast<float>(value);
+  model.time_step = 0.1;
+  const Values exact = exact_answer(model).x;
+  EXPECT_LE(largest_difference(after_steps<float>(model, 1), exact), 1e-2 * spread_of(exact));
+}
+
+TEST(MediumInTime, CoolsThroughTheSubnormalNumbers) {
+  Model model{{5, 4, 6}};
+  model.boundary.west = model.boundary.top = model.held(0);
+  model.x0 = model.filled(100);
+  model.time_step = 1e4;
+  EXPECT_LE(largest_difference(after_steps<float>(model, 20), model.filled(0)), 1e-42);
+  EXPECT_LE(largest_difference(after_steps<double>(model, 120), model.filled(0)), 1e-320);
+}
+
 TEST(MediumInTime, DecaysAsTheHeatEquationDoes) {
   using std::numbers::pi;
   constexpr Index cells = 24;

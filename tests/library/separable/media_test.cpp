@@ -73,6 +73,21 @@ TEST(Aquifer, UnderAFilmFactorsOnlyIfItIsUniform) {
   EXPECT_THROW(expect_as_cholesky(medium, Preconditioner::modal), InputError);
 }
 
+TEST(Aquifer, OfAnExtremeContrastIsNotJudgedByModal) {
+  Model model{{9, 4, 12}};
+  for (Index n = 0; n < model.grid.cells(); ++n) {
+    const auto [i, j, k] = Box::whole(model.grid).cell(n);
+    const double value = std::pow(patchy(i, j), 3) * (k % 2 == 0 ? 1e-4 : 1e4);
+    for (Values& along : model.conductivity) along[n] = value;
+  }
+  model.inflow.front() = 1;
+  model.inflow.back() = -1;
+  const auto outcome = solve_model<float>(model, {.preconditioner = Preconditioner::modal});
+  const Values exact = exact_answer(model).x;
+  EXPECT_EQ(outcome.status, Status::converged);
+  EXPECT_LE(largest_difference(outcome.x, exact), 1e-2 * spread_of(exact));
+}
+
 /// Plies along an axis, each with three conductivities and a capacity of its own.
 Model laminate(int axis) {
   Model model{{9, 10, 11}};
