@@ -44,7 +44,6 @@ separable::PlaneProblems<Scalar> ModalIteration<Scalar>::diagonalise(
         "no periodic sides, and columns that are neither too long for their number nor too uneven; "
         "take auto");
   }
-  sees_weak_modes_ = !structure.layers || separable::survives_rounded_diagonals(a);
   const auto& layers = structure.layers;
   const separable::Eigenbasis basis(
       space, layers ? *layers : separable::Pencil::dirichlet(modes_.count, 1));

@@ -30,7 +30,7 @@ class ModalIteration final : public TransformIteration<Scalar> {
 
   Field<Scalar>& residual() override { return residual_; }
   [[nodiscard]] double residual_size() const override;
-  [[nodiscard]] bool sees_weak_modes() const override { return sees_weak_modes_; }
+  [[nodiscard]] bool sees_weak_modes() const override { return !problems_.blurred; }
   [[nodiscard]] IterationCost cost() const override;
 
  private:
@@ -46,7 +46,6 @@ class ModalIteration final : public TransformIteration<Scalar> {
 
   separable::Modes modes_;
   bool folds_ = true;
-  bool sees_weak_modes_ = true;
   std::unique_ptr<separable::ColumnTransform<Scalar>> transform_;
   std::optional<ColumnCoefficients<Scalar>> plane_stencils_;  ///< unless the operator's own serve
   separable::PlaneProblems<Scalar> problems_;

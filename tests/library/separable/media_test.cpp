@@ -88,6 +88,17 @@ TEST(Aquifer, OfAnExtremeContrastIsNotJudgedByModal) {
   EXPECT_LE(largest_difference(outcome.x, exact), 1e-2 * spread_of(exact));
 }
 
+TEST(Aquifer, KeepsItsHeatInAVeryLongStep) {
+  Model model{{3, 12, 12}};
+  model.source = random_values(model.grid.cells(), 4);
+  model.x0 = random_values(model.grid.cells(), 5);
+  model.source = combination(1e-9, model.source, 1e-9, model.filled(1));
+  model.time_step = 1e8;
+  const auto outcome = solve_model<float>(model, {.preconditioner = Preconditioner::modal});
+  EXPECT_EQ(outcome.status, Status::converged);
+  EXPECT_LE(largest_difference(outcome.x, exact_answer(model).x), 1e-5);
+}
+
 /// Plies along an axis, each with three conductivities and a capacity of its own.
 Model laminate(int axis) {
   Model model{{9, 10, 11}};

@@ -1,6 +1,7 @@
 #include "stencilcg/separable/plane_solver/plane_problems.hpp"
 
 #include "stencilcg/grid/extremes.hpp"
+#include "stencilcg/separable/costs.hpp"
 #include "stencilcg/separable/factors/column_factors.hpp"
 
 namespace stencilcg::separable {
@@ -28,6 +29,20 @@ struct StoreWeakestMode {
     stencil.centre = static_cast<Scalar>(centre > 0 ? centre : typical_centre);
     table.store(column.i, column.j, stencil);
     return {stencil.centre, stencil.centre};
+  }
+};
+
+/// Whether the weakest mode has a ground in a column that the rounding of its centre blurs.
+template <class Scalar>
+struct HasBlurredGround {
+  ColumnFactors<Scalar> factors;
+  double least;
+
+  KOKKOS_FUNCTION bool operator()(const Cell& column) const {
+    const Links<double> c = factors(column);
+    const double ground = c.centre + least * c.top;
+    return ground > 0 &&
+           ground < 8 * row_sum_rounding<Scalar> * (c.west + c.east + c.south + c.north);
   }
 };
 
@@ -62,7 +77,11 @@ PlaneProblems<Scalar> PlaneProblems<Scalar>::of_layers(const ExecutionSpace& spa
 
   std::vector<double> shifts = basis.values;
   for (double& shift : shifts) shift = std::max(shift - least, 0.0);
-  return {columns, shifts, estimate_spectrum(space, columns, 0)};
+  const bool blurred =
+      !survives_rounded_diagonals(a) || find_cell(space, "stencilcg::modal::blurred", a.grid(),
+                                                  HasBlurredGround<Scalar>{{a, layers}, least}, 1)
+                                            .has_value();
+  return {columns, shifts, estimate_spectrum(space, columns, 0), blurred};
 }
 
 template struct PlaneProblems<float>;

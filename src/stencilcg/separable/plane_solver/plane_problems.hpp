@@ -14,6 +14,7 @@ struct PlaneProblems {
   StencilOperator<Scalar> columns;
   std::vector<double> shifts;
   SpectralEstimate estimate;
+  bool blurred = false;  ///< whether the rounding of the centres may hide a weak mode
 
   /// For coefficients by column, whose modes are sines.
   static PlaneProblems of_columns(const StencilOperator<Scalar>& a,
