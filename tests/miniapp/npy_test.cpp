@@ -58,6 +58,14 @@ TEST_F(Npy, ReadsEveryTypeAndOrder) {
   expect_every_order<bool>("b1", 1);
 }
 
+TEST_F(Npy, ReadsAnyByteOfABoolAsTrue) {
+  const NpyReader file(
+      write("a.npy", npy_bytes(dictionary("|b1", false, "(3,)"), {'\0', '\1', '\xff'})));
+  std::vector<double> values(3);
+  file.read(0, values);
+  EXPECT_EQ(values, std::vector<double>({0, 1, 1}));
+}
+
 TEST_F(Npy, ReadsVersionTwoAndOtherWritersHeaders) {
   const std::string header = R"({"shape":(2L,),"fortran_order":False,"descr":"|u1"})";
   const std::string version_and_length{2, 0, static_cast<char>(header.size()), 0, 0, 0};

@@ -85,6 +85,15 @@ def test_time_steps_damp_a_wave() -> None:
     assert_allclose([step.x[0, 0, 0] for step in steps], factor ** np.arange(1, 4), rtol=1e-6)
 
 
+def test_a_bool_is_true_whatever_its_byte() -> None:
+    as_pillow_stores_it = np.full((3, 4), 255, np.uint8).view(bool)
+    assert_allclose(stencilcg.effective_conductivity(as_pillow_stores_it), [1, 1])
+
+
+def test_an_image_may_have_three_conductivities() -> None:
+    assert_allclose(stencilcg.effective_conductivity((np.full((2, 3, 4), 5), 1, 2)), [5, 1, 2])
+
+
 def test_an_update_keeps_the_faces_that_it_does_not_name() -> None:
     solver = stencilcg.Solver(np.ones((2, 2, 2)), boundary={"bottom": 4, "top": 0})
     solver.update(boundary={"top": 8})

@@ -117,6 +117,10 @@ def test_a_deck_gives_its_solution_and_writes_its_outputs(tmp_path: Path) -> Non
     assert result.report == json.loads((tmp_path / "report.json").read_text())
     with pytest.raises(stencilcg.ConvergenceError):
         stencilcg.solve_deck(deck, {"solver.max_iterations": 1})
+    settings = {"boundary.west": {"flux": np.float32(2)}, "output.report": "-"}
+    assert stencilcg.solve_deck(deck, settings).report["flow"]["west"] == pytest.approx(
+        2 * K.shape[0] * K.shape[2]
+    )
     with pytest.raises(ValueError, match="reaction is -1"):
         stencilcg.solve_deck(deck, {"medium.reaction": -1})
 

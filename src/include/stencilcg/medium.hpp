@@ -17,13 +17,14 @@
 
 namespace stencilcg {
 
-enum class ElementType : std::uint8_t { f32, f64, i8, i16, i32, i64, u8, u16, u32, u64 };
+enum class ElementType : std::uint8_t { f32, f64, i8, i16, i32, i64, u8, u16, u32, u64, boolean };
 
-/// A bool counts as u8.
 template <class T>
 constexpr ElementType element_type_of() {
   using enum ElementType;
-  if constexpr (std::is_integral_v<T>) {
+  if constexpr (std::same_as<T, bool>) {
+    return boolean;
+  } else if constexpr (std::is_integral_v<T>) {
     constexpr int size = sizeof(T) == 1 ? 0 : sizeof(T) == 2 ? 1 : sizeof(T) == 4 ? 2 : 3;
     return std::is_signed_v<T> ? std::array{i8, i16, i32, i64}[size]
                                : std::array{u8, u16, u32, u64}[size];

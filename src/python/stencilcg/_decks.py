@@ -30,6 +30,17 @@ def _named_outputs(deck: Path) -> dict[str, str]:
     }
 
 
+def _to_toml(value: object) -> str:
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        entries = (f"{_to_toml(str(key))} = {_to_toml(item)}" for key, item in value.items())
+        return f"{{{', '.join(entries)}}}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(_to_toml, value))}]"
+    return json.dumps(os.fspath(value) if isinstance(value, os.PathLike) else value, ensure_ascii=False)
+
+
 def solve_deck(
     path: str | os.PathLike[str], settings: Mapping[str, object] | None = None
 ) -> DeckResult:
@@ -46,13 +57,13 @@ def solve_deck(
     if not _PROGRAM.exists():
         raise RuntimeError("solve_deck needs a package that was built with the program")
     texts = {
-        key.lower(): os.fspath(value) if isinstance(value, str | os.PathLike) else json.dumps(value)
+        key.lower(): os.fspath(value) if isinstance(value, str | os.PathLike) else _to_toml(value)
         for key, value in (settings or {}).items()
     }
     outputs = _named_outputs(Path(path)) | texts
     with tempfile.TemporaryDirectory(prefix="stencilcg-") as folder:
         for key, name in (("output.solution", "x.npy"), ("output.report", "report.json")):
-            if not outputs.get(key):
+            if outputs.get(key, "") in ("", "-"):
                 outputs[key] = texts[key] = str(Path(folder, name))
         flags = [f"--set={key}={text}" for key, text in texts.items()]
         command = [str(_PROGRAM), "solve", *flags, "--", os.fspath(path)]

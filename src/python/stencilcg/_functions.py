@@ -7,7 +7,7 @@ import numpy as np
 
 from ._arrays import Array, Field, shape_of
 from ._core import InputError
-from ._keywords import ENDS, Keyword
+from ._keywords import ENDS, Keyword, per_axis
 from ._results import Result
 from ._solvers import Progress, Solver
 
@@ -47,7 +47,8 @@ def _through(
         keywords["labels"] = image
     else:
         keywords["conductivity"] = image
-    dimensions = 3 if keywords.get("zdim") or len(shape_of(image)) != 2 else 2
+    rank = max(len(shape_of(field)) for field in per_axis(image))
+    dimensions = 3 if keywords.get("zdim") or rank != 2 else 2
     if axis is not None and axis not in range(-dimensions, dimensions):
         raise InputError(f"axis is {axis}, but the image has {dimensions} dimensions")
 

@@ -124,7 +124,7 @@ def face_values(faces: Sequence[Face]) -> list[_core.Values]:
     ]
 
 
-def _per_axis(conductivity: Field) -> Sequence[Field]:
+def per_axis(conductivity: Field) -> Sequence[Field]:
     """Three fields if it is a tuple, a short list of fields, or a table with three for a label."""
     if isinstance(conductivity, Mapping):
         entries = conductivity.items()
@@ -174,13 +174,13 @@ class Medium:
 
     def fields(self) -> list[Field]:
         others = self.labels, self.source, self.inflow, self.reaction, self.capacity, self.fixed
-        return [*_per_axis(self.conductivity), *others]
+        return [*per_axis(self.conductivity), *others]
 
     def materials(self) -> _core.Materials:
         faces = to_faces(self.boundary)
         return _core.Materials(
             _to_spacing(self.spacing),
-            [to_values("conductivity", k, self.labels) for k in _per_axis(self.conductivity)],
+            [to_values("conductivity", k, self.labels) for k in per_axis(self.conductivity)],
             to_values("reaction", self.reaction, self.labels),
             to_values("capacity", self.capacity, self.labels),
             to_values("fixed", self.fixed, self.labels),

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 Progress: TypeAlias = bool | Callable[[int, float], object]
 
 _ADVICE = {
-    "max_iterations": "raise max_iterations, or go on from result.x",
+    "max_iterations": "raise max_iterations",
     "stagnated": "rounding allows no more; loosen rtol or xtol, or take precision f64",
     "indefinite": "the operator has no single sign; method bicgstab takes any",
     "breakdown": "a value overflowed; take other units, or precision f64",
@@ -287,7 +287,7 @@ class StencilSolver(_LinearSolver):
     Args:
         stencil: The coefficients west, east, south, north, bottom, top and centre, in the last
             axis of a (height, width, 7) or (height, width, zdim, 7) array.
-        zdim: The cells along k, for the first of those. Without it, that problem is 2-D.
+        zdim: The cells along k, for the first of those. Without it there is one layer, and results are 2-D.
         fixed: Where it is not zero, a cell keeps its x0.
         options: As for Solver.
     """

@@ -104,6 +104,10 @@ struct ValueReader {
         return convert<std::uint32_t>(offset, count, out);
       case ElementType::u64:
         return convert<std::uint64_t>(offset, count, out);
+      case ElementType::boolean:
+        // Pillow stores true as 255.
+        convert<std::uint8_t>(offset, count, out);
+        for (int n = 0; n < count; ++n) out[n] = out[n] != 0 ? 1 : 0;
     }
   }
 
