@@ -25,6 +25,14 @@ inline constexpr bool on_gpu = true;
 inline constexpr bool on_gpu = false;
 #endif
 
+/// Without this hint, a large kernel reaches a GPU through constant memory, and the host waits for
+/// its turn.
+template <class Policy>
+auto lightweight(const Policy& policy) {
+  return Kokkos::Experimental::require(policy,
+                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
 /// Waits for the work queued on `space`. Kokkos 3.4 cannot label a fence.
 inline void fence(const ExecutionSpace& space, [[maybe_unused]] const char* label) {
 #if KOKKOS_VERSION >= 30500

@@ -76,7 +76,7 @@ Result reduce_segments(const ExecutionSpace& space, const char* label, const Box
   const SegmentVisitor<Function, Result> visitor{{box.i, box.j}, box.k, function};
   Result result;
   Kokkos::parallel_reduce(
-      label, RangePolicy(space, 0, visitor.count()),
+      label, lightweight(RangePolicy(space, 0, visitor.count())),
       KOKKOS_LAMBDA(Index task, Result & partial) { partial += visitor(task); }, result);
   return result;
 }

@@ -58,7 +58,7 @@ template <class Function>
 void for_each_segment(const ExecutionSpace& space, const char* label, const Patch& patch,
                       const Interval& k, const Function& function) {
   const SegmentVisitor<Function> visitor{patch, k, function};
-  Kokkos::parallel_for(label, RangePolicy(space, 0, visitor.count()), visitor);
+  Kokkos::parallel_for(label, lightweight(RangePolicy(space, 0, visitor.count())), visitor);
 }
 
 }  // namespace stencilcg

@@ -98,8 +98,7 @@ void multiply(const ExecutionSpace& space, const DenseCycle& cycle, const Level<
   if constexpr (on_gpu) {
     constexpr int threads_per_row = 128;
     Kokkos::parallel_for(
-        label,
-        detail::light(Kokkos::TeamPolicy<ExecutionSpace>(space, cycle.order, threads_per_row)),
+        label, lightweight(Kokkos::TeamPolicy<ExecutionSpace>(space, cycle.order, threads_per_row)),
         product);
   } else {
     for_each_node(space, label, {0, cycle.order}, product);

@@ -17,16 +17,9 @@
 namespace stencilcg::multigrid {
 namespace detail {
 
-/// Without the hint, a large kernel goes through constant memory, and the host waits for its turn.
-template <class Policy>
-auto light(const Policy& policy) {
-  return Kokkos::Experimental::require(policy,
-                                       Kokkos::Experimental::WorkItemProperty::HintLightWeight);
-}
-
 inline auto gpu_policy(const ExecutionSpace& space, const Interval& threads) {
-  return light(Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int>>(space, threads.begin,
-                                                                           threads.end));
+  return lightweight(Kokkos::RangePolicy<ExecutionSpace, Kokkos::IndexType<int>>(
+      space, threads.begin, threads.end));
 }
 
 /// The nodes in one run for each thread that is worth waking.

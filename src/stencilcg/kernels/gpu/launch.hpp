@@ -107,10 +107,8 @@ auto run_kernel(const ExecutionSpace& space, const char* label, const Layout& la
   Totals<Kernel::sum_count> totals;
   if (league == 0) return totals;
   using Bounds = Kokkos::LaunchBounds<Marching::team_size, Marching::teams_per_multiprocessor>;
-  // Without the hint, a large kernel goes through constant memory, and the host waits for its turn.
-  const auto teams = Kokkos::Experimental::require(
-      Kokkos::TeamPolicy<ExecutionSpace, Bounds>(space, league, Marching::team_size),
-      Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+  const auto teams =
+      lightweight(Kokkos::TeamPolicy<ExecutionSpace, Bounds>(space, league, Marching::team_size));
   if constexpr (Kernel::sum_count == 0) {
     Kokkos::parallel_for(label, teams, WithoutTotals<Marching>{marching});
   } else {
