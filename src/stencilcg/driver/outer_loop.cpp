@@ -108,14 +108,15 @@ bool OuterLoop<Scalar>::residual_is_small() {
   return residual_ <= target_ || result_.at_rounding_floor;
 }
 
-/// Lets the multigrid go on in place of a method that cannot do what is left, if it may.
+/// Lets the multigrid go on in place of a method that cannot do what is left, if it may; or in f64.
 template <class Scalar>
 bool OuterLoop<Scalar>::hand_over() {
   Iteration<Scalar>* const multigrid = parts_.fallback(space_);
-  if (multigrid == nullptr || multigrid == iteration_) return false;
-  iteration_ = multigrid;
+  if (multigrid == nullptr) return false;
   has_run_ = false;
   first_.reset();
+  if (multigrid == iteration_) return parts_.sharpen_multigrid(space_);
+  iteration_ = multigrid;
   return true;
 }
 
@@ -251,11 +252,17 @@ Status OuterLoop<Scalar>::solve_loosely() {
   // light ones.
   const CentreRange& centres = parts_.centres();
   double goal = residual_ / 100;
+  double hidden = 0;
   if (centres.sign() != 0 && centres.min != centres.max) {
+    const double lightest = std::min(std::abs(centres.min), std::abs(centres.max));
     const double scale = unit_scale(residual_, 1, a_.grid().whole());
     a_.residual(space_, b_, x_, scale, e);
-    Jacobi<Scalar>(a_, std::min(std::abs(centres.min), std::abs(centres.max))).apply(space_, e, e);
+    Jacobi<Scalar>(a_, lightest).apply(space_, e, e);
     goal = norm(space_, e) / scale / 100;
+    if (iteration_->records() && goal < iteration_->reach() * residual_) {
+      if (hand_over()) return Status::converged;
+      hidden = iteration_->reach() * residual_ / lightest;
+    }
   }
   goal = std::max(goal, iteration_->reach() * residual_);
   e.set_zero(space_);
@@ -265,7 +272,7 @@ Status OuterLoop<Scalar>::solve_loosely() {
   const bool reached = status == Status::converged &&
                        (!iteration_->records() || result_.history.back() <= residual_ / 100);
   parts_.floating().set_means(space_, std::vector<double>(means_.size()), e);
-  if (reached) measured_error_ = 2 * largest_magnitude(space_, e);
+  if (reached) measured_error_ = 2 * largest_magnitude(space_, e) + hidden;
   axpby(space_, 1, e, 1, x_);
   return settle_x(status);
 }
@@ -298,7 +305,8 @@ Status OuterLoop<Scalar>::run(const Aim& aim, Field<Scalar>& target) {
                   parts_.options().control == Control::host ? &result_.step_seconds : nullptr,
                   aim.largest_step ? std::optional(scale_ * *aim.largest_step) : std::nullopt,
                   std::exchange(has_run_, true),
-                  scales_itself ? scale_ : 1};
+                  scales_itself ? scale_ : 1,
+                  result_.floating_regions > 0};
   if (unscaled && first->x_is_zero && iteration_->reads_once() && !a_.fixed().any()) {
     return iteration_->run_from_zero(space_, goal, b_, target);
   }

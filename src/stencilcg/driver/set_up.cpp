@@ -160,6 +160,7 @@ void SetUp<Scalar>::prepare_multigrid(const ExecutionSpace& space) {
     multigrid_ = std::make_shared<multigrid::Multigrid<Scalar>>(space, analysis_.system.a);
   }
   multigrid_is_current_ = true;
+  sharpened_ = false;
 }
 
 template <class Scalar>
@@ -207,6 +208,24 @@ Iteration<Scalar>* SetUp<Scalar>::fallback(const ExecutionSpace& space) {
     multigrid_.reset();
   }
   return multigrid_.get();
+}
+
+template <class Scalar>
+bool SetUp<Scalar>::sharpen_multigrid(const ExecutionSpace& space) {
+  if (!multigrid_->in_f32()) return false;
+  try {
+    multigrid_->take_f64(space, analysis_.system.a);
+    sharpened_ = true;
+  } catch (const InputError&) {
+    prepare_multigrid(space);
+  }
+  return sharpened_;
+}
+
+template <class Scalar>
+void SetUp<Scalar>::prepare_solve(const ExecutionSpace& space) {
+  require_usable();
+  if (sharpened_) prepare_multigrid(space);
 }
 
 template <class Scalar>

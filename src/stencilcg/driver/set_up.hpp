@@ -61,6 +61,10 @@ class SetUp {
   /// The multigrid, to finish what the iteration cannot. Null if the operator is not symmetric and
   /// definite, or if it does not fit in memory.
   Iteration<Scalar>* fallback(const ExecutionSpace& space);
+  /// Sets that up in f64. Returns false if it was already, or does not fit.
+  bool sharpen_multigrid(const ExecutionSpace& space);
+  /// Undoes that, so that no solve depends on those before it.
+  void prepare_solve(const ExecutionSpace& space);
   Field<Scalar>& correction(const ExecutionSpace& space);
   /// b without the net sources of floating regions.
   const Field<Scalar>& balanced(const ExecutionSpace& space, const Field<Scalar>& b);
@@ -98,6 +102,7 @@ class SetUp {
   std::shared_ptr<TransformIteration<Scalar>> transforms_;  ///< that iteration, if it is one
   std::shared_ptr<multigrid::Multigrid<Scalar>> multigrid_;
   bool multigrid_is_current_ = false;
+  bool sharpened_ = false;
   bool usable_ = true;
   std::optional<Field<Scalar>> correction_, balanced_;
 };

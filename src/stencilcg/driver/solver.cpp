@@ -27,7 +27,7 @@ SolveResult Solver<Scalar>::solve(const ExecutionSpace& space, const Field<Scala
                                   const std::optional<Scales<Scalar>>& scales) {
   require_all_threads(space);
   const ProfilingRegion region("stencilcg::solve");
-  parts_->require_usable();
+  parts_->prepare_solve(space);
   const StencilOperator<Scalar>& a = parts_->given();
   require_same(a.grid(), b.grid(), "b");
   require_same(a.grid(), x.grid(), "x");

@@ -22,6 +22,7 @@ struct Goal {
   std::optional<double> largest_step{};
   bool continues = false;     ///< whether the last run was part of the same solve
   double residual_scale = 1;  ///< what a method that scales_residual() is to multiply r by
+  bool singular = false;      ///< whether the operator has floating regions
 
   /// Calls `work`, and adds its time to that of `step` if steps are timed.
   template <class Work>

@@ -8,6 +8,6 @@ namespace stencilcg::media {
 template <class Scalar>
 void add_effective_properties(const ExecutionSpace& space, const Body<Scalar>& body,
                               const Sources& sources, const Supply& supply, const Budget& budget,
-                              const Field<Scalar>& x, MediumResult& result);
+                              double xtol, const Field<Scalar>& x, MediumResult& result);
 
 }  // namespace stencilcg::media

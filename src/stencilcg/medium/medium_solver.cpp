@@ -84,7 +84,8 @@ class MediumSolver<Scalar>::State {
     }
     result.flow = budget.flows();
     if (result.status == Status::converged) {
-      media::add_effective_properties(space, body, sources, supply, budget, x, result);
+      media::add_effective_properties(space, body, sources, supply, budget,
+                                      solver.options().xtol.value(), x, result);
     }
     if (!extremes) extremes = media::extremes_of(space, body, x);
     result.min = extremes->min;

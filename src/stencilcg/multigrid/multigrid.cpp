@@ -136,13 +136,29 @@ void Multigrid<Scalar>::update(const ExecutionSpace& space, const StencilOperato
     levels = std::make_unique<Levels>(space, a, cells, *workspace_);
   }
   std::get<0>(levels->form).finest().unknowns = cells.count();
-  if (!std::get<0>(levels->form).take(space, a, scale_, *workspace_)) {
-    levels->form.template emplace<1>(space, a.grid(), cells, *workspace_)
-        .take(space, a, scale_, *workspace_);
-  }
+  const bool suffices = std::get<0>(levels->form).take(space, a, scale_, *workspace_);
+  adopt(a.grid(), std::move(levels));
+  if (!suffices) take_f64(space, a);
+}
+
+template <class Scalar>
+bool Multigrid<Scalar>::in_f32() const {
+  return levels_->in_f32();
+}
+
+template <class Scalar>
+void Multigrid<Scalar>::take_f64(const ExecutionSpace& space, const StencilOperator<Scalar>& a) {
+  auto levels = std::move(levels_);
+  levels->form.template emplace<1>(space, a.grid(), FreeCells(space, a), *workspace_)
+      .take(space, a, scale_, *workspace_);
+  adopt(a.grid(), std::move(levels));
+}
+
+template <class Scalar>
+void Multigrid<Scalar>::adopt(const Grid& grid, std::unique_ptr<Levels> levels) {
   double* const correction =
       std::visit([](auto& form) { return form.hierarchy.correction(); }, levels->form);
-  residual_ = {a.grid(), reinterpret_cast<Scalar*>(correction)};
+  residual_ = {grid, reinterpret_cast<Scalar*>(correction)};
   levels_ = std::move(levels);
 }
 

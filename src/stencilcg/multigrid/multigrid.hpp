@@ -38,6 +38,11 @@ class Multigrid final : public Iteration<Scalar>, public LinearOperator<Scalar> 
   /// throws, nothing but another update may follow.
   void update(const ExecutionSpace& space, const StencilOperator<Scalar>& a);
 
+  [[nodiscard]] bool in_f32() const;
+  /// Sets up again for the operator that it has, in f64 until the next update. It throws as that
+  /// does.
+  void take_f64(const ExecutionSpace& space, const StencilOperator<Scalar>& a);
+
   Field<Scalar>& residual() override { return residual_; }
   [[nodiscard]] bool scales_residual() const override { return true; }
   [[nodiscard]] int max_exponent() const override;
@@ -52,6 +57,8 @@ class Multigrid final : public Iteration<Scalar>, public LinearOperator<Scalar> 
 
  private:
   struct Levels;
+
+  void adopt(const Grid& grid, std::unique_ptr<Levels> levels);
 
   double scale_ = 1;
   std::unique_ptr<Workspace> workspace_;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "stencilcg/grid/extremes.hpp"
 
@@ -70,20 +69,14 @@ double largest_in_cycle(const ExecutionSpace& space, const Level<Real>& level, R
 /// residual has less energy. In a poor conductor that can be long before the norm is small.
 class NoiseWatch {
  public:
-  /// The noise may have this share of the first energy.
-  explicit NoiseWatch(double share) : share_(share) {}
-
   /// Takes each iteration's u.r, and the length of its step.
   bool has_taken_over(double energy, double alpha) {
-    const double last = std::exchange(last_, energy);
-    if (last == HUGE_VAL) floor_ = share_ * energy;
-    return energy < floor_ && (energy > last || std::abs(alpha) > Step::longest);
+    const double least = std::exchange(least_, std::min(least_, energy));
+    return least < HUGE_VAL && (energy > 4 * least || std::abs(alpha) > Step::longest);
   }
 
  private:
-  double share_;
-  double floor_ = 0;
-  double last_ = HUGE_VAL;
+  double least_ = HUGE_VAL;
 };
 
 }  // namespace
@@ -93,9 +86,7 @@ OuterCg<Real>::OuterCg(const ExecutionSpace& space, Hierarchy<Real>& hierarchy,
                        Workspace& workspace)
     : level_(hierarchy.levels().front()),
       cycle_(space, hierarchy, Cycle<Real>::dense_nodes_for(level_.unknowns), workspace.kept),
-      image_(zero_vector<Real>(space, level_.arrays().size, workspace.scratch)),
-      noise_share_(std::max(reach * reach, 100 * std::pow(std::numeric_limits<Real>::epsilon(), 2) *
-                                               hierarchy.stiffness())) {}
+      image_(zero_vector<Real>(space, level_.arrays().size, workspace.scratch)) {}
 
 // The product is that of the rounded p. With a recurrence for it, the rounding of p in f32 would
 // stay in the true residual, magnified by the condition number.
@@ -132,7 +123,7 @@ typename OuterCg<Real>::Outcome OuterCg<Real>::run(const ExecutionSpace& space, 
   if (!goal.continues) curvature_ = 0;
   Outcome outcome{Status::max_iterations, 0, 0};
   const auto end = [&](Status status) { return outcome.status = status, outcome; };
-  NoiseWatch noise(noise_share_);
+  NoiseWatch noise;
   while (outcome.iterations < goal.max_iterations) {
     double u_a_p = 0;
     goal.timed(space, "precondition",
@@ -143,7 +134,7 @@ typename OuterCg<Real>::Outcome OuterCg<Real>::run(const ExecutionSpace& space, 
     if (!std::isfinite(sums[u_a_u] + sums[u_r])) return end(Status::breakdown);
     curvature_ = sums[u_a_u];
     const auto alpha = static_cast<Real>(Step::from(sums, 0).alpha);
-    if (curvature_ < 0 || noise.has_taken_over(sums[u_r], alpha)) {
+    if (curvature_ < 0 || (goal.singular && noise.has_taken_over(sums[u_r], alpha))) {
       // The correction so far lies along the last p.
       std::swap(level_.u, level_.p);
       return end(std::exchange(curvature_, 0) < 0 ? Status::indefinite : Status::converged);

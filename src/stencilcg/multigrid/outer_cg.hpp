@@ -42,7 +42,6 @@ class OuterCg {
   Level<Real>& level_;
   Cycle<Real> cycle_;
   Real* image_;  ///< D^-1 A p
-  double noise_share_;
   double curvature_ = 0;
 };
 

@@ -222,6 +222,12 @@ TYPED_TEST(Accuracy, OfMedia) {
     const double largest = std::max({std::abs(flow.west), std::abs(flow.east), flow.sources});
     EXPECT_NEAR(outcome.flow.west, flow.west,
                 (std::is_same_v<TypeParam, float> ? 2e-2 : 1e-3) * largest);
+    if (outcome.effective_conductivity) {
+      const auto [height, width, zdim] = model.grid;
+      EXPECT_NEAR(*outcome.effective_conductivity * static_cast<double>(height * zdim) /
+                      static_cast<double>(width),
+                  flow.west, (std::is_same_v<TypeParam, float> ? 1e-2 : 1e-5) * flow.west);
+    }
     Values with_given = exact;
     with_given.insert(with_given.end(),
                       {model.boundary.west.value[0], model.boundary.east.value[0]});

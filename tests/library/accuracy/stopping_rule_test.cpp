@@ -43,6 +43,25 @@ TEST(StoppingRule, FindsATinyRiseOnALargeValue) {
   EXPECT_NEAR(outcome.max - 297, 1e-6, 1e-11);
 }
 
+TEST(StoppingRule, SeesTheLightRowsBesideAPenaltyUnderModal) {
+  const Extents grid{12, 12, 8};
+  const auto solved = [&]<class Scalar>(Scalar penalty, Preconditioner kind) {
+    const ExecutionSpace space;
+    const StencilOperator<Scalar> a(space, {grid, world()}, [&](Index i, Index j) {
+      return Stencil<double>{-1, -1, -1, -1, -1, -1, i == 4 && j == 4 ? penalty : 6.0};
+    });
+    Values b(grid.cells());
+    std::fill_n(b.begin() + (4 * grid.width + 4) * grid.zdim, grid.zdim, penalty);
+    auto x = to_field<Scalar>(grid, Values(grid.cells()));
+    Solver<Scalar> solver(space, a, {.preconditioner = kind});
+    EXPECT_EQ(solver.solve(space, to_field<Scalar>(grid, b), x).status, Status::converged);
+    return to_values(x);
+  };
+  EXPECT_LE(largest_difference(solved(1e20F, Preconditioner::modal),
+                               solved(1e9, Preconditioner::multigrid)),
+            1e-2);
+}
+
 TEST(StoppingRule, OnlyADefaultRtolGivesWayToRounding) {
   const ExecutionSpace space;
   const Extents grid{50000, 1, 1};
