@@ -1,7 +1,6 @@
 // The flow through a body is its dissipation over the drop between its faces. The true solution
 // minimises that sum, so it is accurate to the square of the error, unlike the flow at a face. But
-// in a very good conductor it is mostly the rounding of x, and the flows are then the better
-// figure.
+// in a very good conductor it can be mostly the rounding of x, and the flows then serve.
 
 #include "stencilcg/medium/effective.hpp"
 

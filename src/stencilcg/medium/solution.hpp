@@ -21,8 +21,7 @@ void store_values(const ExecutionSpace& space, const std::string& key, const Cel
 template <class Scalar>
 Range prepare_guess(const ExecutionSpace& space, const Body<Scalar>& body, Field<Scalar>& x);
 
-/// That of `value(offset)` over the `cells` that are not out. It reads `field`, and may store
-/// there.
+/// That of `value(offset)` over the `cells` that are not out. It may store to `field`.
 template <class Scalar, class Value>
 Range range_over_body(const ExecutionSpace& space, const char* label, const Body<Scalar>& body,
                       const Box& cells, const Scalar* field, const Value& value) {

@@ -39,8 +39,7 @@ class Multigrid final : public Iteration<Scalar>, public LinearOperator<Scalar> 
   void update(const ExecutionSpace& space, const StencilOperator<Scalar>& a);
 
   [[nodiscard]] bool in_f32() const;
-  /// Sets up again for the operator that it has, in f64 until the next update. It throws as that
-  /// does.
+  /// Sets up again for the same operator, in f64 until the next update. Throws as that does.
   void take_f64(const ExecutionSpace& space, const StencilOperator<Scalar>& a);
 
   Field<Scalar>& residual() override { return residual_; }

@@ -88,6 +88,22 @@ OuterCg<Real>::OuterCg(const ExecutionSpace& space, Hierarchy<Real>& hierarchy,
       cycle_(space, hierarchy, Cycle<Real>::dense_nodes_for(level_.unknowns), workspace.kept),
       image_(zero_vector<Real>(space, level_.arrays().size, workspace.scratch)) {}
 
+template <class Real>
+Real OuterCg<Real>::precondition(const ExecutionSpace& space, const Goal& goal) {
+  const bool follows = curvature_ > 0;
+  double u_a_p = 0;
+  goal.timed(space, "precondition",
+             [&] { u_a_p = cycle_.run(space, CycleKind::k, follows ? image_ : nullptr); });
+  return static_cast<Real>(follows ? -u_a_p / curvature_ : 0);
+}
+
+template <class Real>
+Status OuterCg<Real>::drop_direction(Status status) {
+  std::swap(level_.u, level_.p);
+  curvature_ = 0;
+  return status;
+}
+
 // The product is that of the rounded p. With a recurrence for it, the rounding of p in f32 would
 // stay in the true residual, magnified by the condition number.
 template <class Real>
@@ -125,20 +141,15 @@ typename OuterCg<Real>::Outcome OuterCg<Real>::run(const ExecutionSpace& space, 
   const auto end = [&](Status status) { return outcome.status = status, outcome; };
   NoiseWatch noise;
   while (outcome.iterations < goal.max_iterations) {
-    double u_a_p = 0;
-    goal.timed(space, "precondition",
-               [&] { u_a_p = cycle_.run(space, CycleKind::k, curvature_ > 0 ? image_ : nullptr); });
-    const auto beta = static_cast<Real>(curvature_ > 0 ? -u_a_p / curvature_ : 0);
+    const Real beta = precondition(space, goal);
     StepSums sums;
     goal.timed(space, "product", [&] { sums = next_direction(space, beta); });
     if (!std::isfinite(sums[u_a_u] + sums[u_r])) return end(Status::breakdown);
     curvature_ = sums[u_a_u];
     const auto alpha = static_cast<Real>(Step::from(sums, 0).alpha);
-    if (curvature_ < 0 || (goal.singular && noise.has_taken_over(sums[u_r], alpha))) {
-      // The correction so far lies along the last p.
-      std::swap(level_.u, level_.p);
-      return end(std::exchange(curvature_, 0) < 0 ? Status::indefinite : Status::converged);
-    }
+    if (curvature_ < 0) return end(drop_direction(Status::indefinite));
+    if (goal.singular && noise.has_taken_over(sums[u_r], alpha))
+      return end(drop_direction(Status::converged));
 
     const bool first = outcome.iterations++ == 0;
     double residual = 0;

@@ -34,6 +34,10 @@ class OuterCg {
   [[nodiscard]] Cycle<Real>& cycle() { return cycle_; }
 
  private:
+  /// Runs the cycle, and returns the share of the last p that the new one needs.
+  Real precondition(const ExecutionSpace& space, const Goal& goal);
+  /// Goes back to the last p, along which the correction so far lies. Returns `status`.
+  Status drop_direction(Status status);
   /// Makes p from the cycle's result, and leaves the last p in the level's u.
   StepSums next_direction(const ExecutionSpace& space, Real beta);
   /// Returns the norm of the new residual.

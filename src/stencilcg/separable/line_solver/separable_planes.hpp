@@ -26,7 +26,7 @@ class SeparablePlanes {
   }
 
   /// The numerical set-up. The plane's operator has `shift` times both masses, and each mode adds
-  /// its own times the other masses. That must leave it definite, or singular only for want of any
+  /// its own times the other masses. That must leave it definite, or singular for want of any
   /// ground.
   void refresh(const ExecutionSpace& space, const Pencil& along_i, const Pencil& along_j,
                double shift, std::span<const double> mode_shifts);
