@@ -38,7 +38,9 @@ def _to_toml(value: object) -> str:
         return f"{{{', '.join(entries)}}}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_to_toml, value))}]"
-    return json.dumps(os.fspath(value) if isinstance(value, os.PathLike) else value, ensure_ascii=False)
+    return json.dumps(
+        os.fspath(value) if isinstance(value, os.PathLike) else value, ensure_ascii=False
+    )
 
 
 def solve_deck(
