@@ -287,7 +287,7 @@ class StencilSolver(_LinearSolver):
     Args:
         stencil: The coefficients west, east, south, north, bottom, top and centre, in the last
             axis of a (height, width, 7) or (height, width, zdim, 7) array.
-        zdim: The cells along k, for the first of those. Without it there is one layer, and results are 2-D.
+        zdim: The cells along k, for the first of those. Without it there is one layer.
         fixed: Where it is not zero, a cell keeps its x0.
         options: As for Solver.
     """
