@@ -77,6 +77,11 @@ def test_a_tensor_comes_back_as_one() -> None:
 @pytest.mark.parametrize("library", ["jax.numpy", "cupy"])
 def test_other_arrays_come_back_as_their_kind(library: str) -> None:
     array = pytest.importorskip(library).asarray(K, dtype="float32")
+    on_a_gpu = array.__dlpack_device__()[0] == 2
+    if on_a_gpu and stencilcg.backend != "Cuda":
+        with pytest.raises(TypeError, match="does not run on"):
+            solution(array)
+        return
     x = solution(array)
     assert type(x) is type(array)
     assert_allclose(x.tolist(), solution(K), rtol=1e-6)
