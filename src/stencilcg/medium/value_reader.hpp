@@ -73,6 +73,8 @@ struct ValueReader {
   }
 
  private:
+  static constexpr int few_labels = 4;
+
   KOKKOS_INLINE_FUNCTION void read(const Cell& first, int count, double* out) const {
     if (data == nullptr) {
       for (int n = 0; n < count; ++n) out[n] = number;
@@ -123,6 +125,22 @@ struct ValueReader {
   }
 
   STENCILCG_INLINE void look_up(int count, double* labels) const {
+    // A CPU compares with a few labels in packs, where it would often guess a branch wrongly.
+    if (!on_gpu && entries <= few_labels) {
+      double keys[few_labels];
+      double values[few_labels];
+      for (int n = 0; n < few_labels; ++n) {
+        keys[n] = n < entries ? table[n] : not_a_number;
+        values[n] = n < entries ? table[entries + n] : not_a_number;
+      }
+      for (int n = 0; n < count; ++n) {
+        double value = not_a_number;
+        for (int entry = 0; entry < few_labels; ++entry)
+          value = keys[entry] == labels[n] ? values[entry] : value;
+        labels[n] = value;
+      }
+      return;
+    }
     for (int n = 0, entry = 0; n < count; ++n) {
       // Most cells have the label of the one before.
       if (table[entry] != labels[n]) entry = last_entry_up_to(labels[n]);

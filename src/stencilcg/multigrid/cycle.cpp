@@ -37,6 +37,11 @@ void add_steps(const ExecutionSpace& space, const Interval& nodes, const StepSum
       });
 }
 
+template <class Matrix>
+void relax(KernelSequence<Matrix>& kernels, const Relaxation<Matrix>& step) {
+  kernels.add("stencilcg::multigrid::relax", step, step.from);
+}
+
 /// Also adds up the product of its result with D y.
 template <class Matrix, class Real = typename Matrix::Real>
 struct LastRelaxation {
@@ -45,6 +50,7 @@ struct LastRelaxation {
 
   template <class Sums>
   STENCILCG_INLINE void operator()(typename Matrix::Nodes at, Sums& sums) const {
+    at.prefetch_later(y);
     const auto u = step.relaxed(at);
     sums.add(0, u * (at.load(step.matrix.diagonal) * at.load(y)));
     at.store(step.to, u);
@@ -103,18 +109,23 @@ template <class Real>
 double Cycle<Real>::run(const ExecutionSpace& space, CycleKind kind, const Real* y) {
   const Level<Real>& level = levels_.front();
   return level.with_lattice([&]<class Matrix>(const Matrix& matrix) {
-    const auto last = all_but_last(space, kind, 0, matrix);
-    if (y == nullptr) return last.run(space), 0.0;
-    return sum_packs<typename Matrix::Nodes, 1>(space, "stencilcg::multigrid::last_relax",
-                                                matrix.nodes, LastRelaxation<Matrix>{last, y},
-                                                level.halo.ranks())[0];
+    KernelSequence<Matrix> kernels(space, matrix, level.halo);
+    const auto last = all_but_last(space, kind, 0, matrix, kernels);
+    if (y != nullptr) {
+      return kernels.finish("stencilcg::multigrid::last_relax", LastRelaxation<Matrix>{last, y},
+                            last.from);
+    }
+    relax(kernels, last);
+    kernels.finish();
+    return 0.0;
   });
 }
 
 template <class Real>
 template <class Matrix>
 Relaxation<Matrix> Cycle<Real>::all_but_last(const ExecutionSpace& space, CycleKind kind,
-                                             std::size_t depth, const Matrix& matrix) {
+                                             std::size_t depth, const Matrix& matrix,
+                                             KernelSequence<Matrix>& kernels) {
   const Level<Real>& level = levels_[depth];
   const Level<Real>& next = levels_[depth + 1];
   const std::vector<double>& weights = smoothers_[depth];
@@ -124,24 +135,26 @@ Relaxation<Matrix> Cycle<Real>::all_but_last(const ExecutionSpace& space, CycleK
   Real* from = level.g;
   const auto other = [&] { return from == level.u ? level.spare : level.u; };
   const auto step = [&](double weight) {
-    level.halo.exchange(space, from);
     const Relaxation<Matrix> relaxation{
         matrix, level.g, std::exchange(factor, 1), from, static_cast<Real>(weight), other()};
     from = relaxation.to;
     return relaxation;
   };
-  for (std::size_t n = 1; n < weights.size(); ++n) step(weights[n]).run(space);
+  for (std::size_t n = 1; n < weights.size(); ++n) relax(kernels, step(weights[n]));
 
-  level.halo.exchange(space, from);
-  find_residual(space, matrix, level.g, factor, from, other());
+  kernels.add("stencilcg::multigrid::residual",
+              Residual<Matrix>{matrix, level.g, factor, from, other()}, from);
+  kernels.finish();
   restrict_to<Real>(space, level.transfer, other(), next.arrays().diagonal, next.g);
   level.gather.exchange(space, next.g);
   const Real scale = solve_coarse(space, kind, depth + 1);
   Real* const corrected = from == level.g ? level.spare : from;
-  add_prolonged<Real>(space, level.transfer, matrix.nodes, std::exchange(factor, 1),
-                      std::exchange(from, corrected), scale, next.u, corrected);
+  kernels.add("stencilcg::multigrid::prolong",
+              Prolongation<Real>{level.transfer.parents, std::exchange(factor, 1),
+                                 std::exchange(from, corrected), scale, next.u, corrected},
+              nullptr);
 
-  for (std::size_t n = weights.size() - 1; n > 0; --n) step(weights[n]).run(space);
+  for (std::size_t n = weights.size() - 1; n > 0; --n) relax(kernels, step(weights[n]));
   return step(weights.front());
 }
 
@@ -154,7 +167,13 @@ Real Cycle<Real>::solve_coarse(const ExecutionSpace& space, CycleKind kind, std:
     return 1;
   }
   const Graph<Real>& graph = level.graph();
-  all_but_last(space, kind, depth, graph).run(space);
+  // NOLINTNEXTLINE(misc-no-recursion)
+  const auto cycle = [&] {
+    KernelSequence<Graph<Real>> kernels(space, graph, level.halo);
+    relax(kernels, all_but_last(space, kind, depth, graph, kernels));
+    kernels.finish();
+  };
+  cycle();
   if (kind == CycleKind::v || !takes_two_steps_[depth]) return weight(depth, weight_of_one_cycle);
 
   StepSums* const sums = sums_ + 2 * depth;
@@ -168,7 +187,7 @@ Real Cycle<Real>::solve_coarse(const ExecutionSpace& space, CycleKind kind, std:
   measure(nullptr, sums);
   descend(space, graph.nodes, sums, level.spare, level.g);
   std::swap(level.u, level.p);
-  all_but_last(space, kind, depth, graph).run(space);
+  cycle();
   measure(level.p, sums + 1);
   add_steps(space, graph.nodes, sums, level.p, level.u);
   return weight(depth, weight_of_two_steps);

@@ -3,6 +3,7 @@
 #include "stencilcg/multigrid/dense_cycle.hpp"
 #include "stencilcg/multigrid/flexible_cg.hpp"
 #include "stencilcg/multigrid/hierarchy.hpp"
+#include "stencilcg/multigrid/kernel_sequence.hpp"
 #include "stencilcg/multigrid/smoother.hpp"
 
 namespace stencilcg::multigrid {
@@ -29,10 +30,11 @@ class Cycle {
   [[nodiscard]] double work() const { return work_; }
 
  private:
-  /// One cycle of a level, but for its last step of smoothing, which it returns.
+  /// One cycle of a level, but for its last step of smoothing, which it returns. Other steps may
+  /// still wait in `kernels`.
   template <class Matrix>
   Relaxation<Matrix> all_but_last(const ExecutionSpace& space, CycleKind kind, std::size_t depth,
-                                  const Matrix& matrix);
+                                  const Matrix& matrix, KernelSequence<Matrix>& kernels);
   /// Sets a coarse level's u from its g. Returns the weight that u should get.
   Real solve_coarse(const ExecutionSpace& space, CycleKind kind, std::size_t depth);
 

@@ -65,13 +65,14 @@ namespace {
 template <class Matrix, class Scalar, class Real = typename Matrix::Real>
 void take_residual(const ExecutionSpace& space, const Matrix& lattice, double scale,
                    const Scalar* r, Real* g) {
+  using Bits = typename Largest<Real>::Bits;
   visit_cells(
       space, "stencilcg::multigrid::take", lattice,
       KOKKOS_LAMBDA(Index n, const Cell& /*cell*/, Index offset) {
         if (Matrix::scattered) prefetch_ahead(r + offset, lattice.layout);
         const Real diagonal = lattice.diagonal[n];
-        const auto value = static_cast<Real>(scale * r[offset]);
-        g[n] = (diagonal > 0 ? value : 0) / (diagonal > 0 ? diagonal : 1);
+        const Real value = static_cast<Real>(scale * r[offset]) / diagonal;
+        g[n] = same_bits<Real>(same_bits<Bits>(value) & all_if<Bits>(diagonal > 0));
       });
 }
 

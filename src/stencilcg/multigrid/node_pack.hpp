@@ -50,6 +50,12 @@ struct NodePack {
     }
   }
 
+  /// For an array that a kernel alone brings from memory, which a CPU would wait for.
+  template <class Value>
+  STENCILCG_INLINE void prefetch_later(const Value* values) const {
+    if constexpr (!on_gpu) prefetch_pack(values + first + 768);
+  }
+
   /// The `values` at the places that these nodes have in a list.
   template <class Value>
   STENCILCG_INLINE Pack<Value, Lanes> gather(const Value* values, const int* places) const {

@@ -54,6 +54,22 @@ struct Runs {
   }
 };
 
+// A CPU's loops over packs. Each takes a copy of its kernel, which no store can change.
+
+template <class AnyPack, class Kernel>
+void visit_packs(const Kernel& kernel, int begin, int end) {
+  const Kernel own = kernel;
+  for (int n = begin; n < end; n += AnyPack::span) own(AnyPack{n});
+}
+
+template <class AnyPack, int Count, class Kernel>
+Totals<Count> sum_of_packs(const Kernel& kernel, int begin, int end) {
+  const Kernel own = kernel;
+  Sums<Count, AnyPack::span> sums;
+  for (int n = begin; n < end; n += AnyPack::span) own(AnyPack{n}, sums);
+  return sums.totals();
+}
+
 template <class Result, class Function>
 struct Joining {
   Function function;
@@ -155,8 +171,7 @@ void for_each_pack(const ExecutionSpace& space, const char* label, const Interva
                   Threads{static_cast<int>(nodes.begin), kernel});
   } else {
     detail::Runs(space, nodes, 1).visit(space, label, [&](int begin, int end) {
-      const Kernel own = kernel;
-      for (int n = begin; n < end; n += AnyPack::span) own(AnyPack{n});
+      detail::visit_packs<AnyPack>(kernel, begin, end);
     });
   }
 }
@@ -171,10 +186,7 @@ Totals<Count> sum_packs(const ExecutionSpace& space, const char* label, const In
     Kokkos::parallel_reduce(label, sums.policy(space), sums, totals);
   } else {
     const auto of_run = [&](int begin, int end) {
-      const Kernel own = kernel;
-      Sums<Count, AnyPack::span> sums;
-      for (int n = begin; n < end; n += AnyPack::span) own(AnyPack{n}, sums);
-      return sums.totals();
+      return detail::sum_of_packs<AnyPack, Count>(kernel, begin, end);
     };
     totals = detail::Runs(space, nodes, 1).reduce<Totals<Count>>(space, label, of_run);
   }

@@ -33,7 +33,7 @@ struct Relaxation {
   Matrix matrix;
   const Real* g;
   Real factor;
-  const Real* from;
+  Real* from;
   Real weight;
   Real* to;
 
@@ -42,21 +42,22 @@ struct Relaxation {
     return factor * at.load(from) + weight * (at.load(g) - factor * image);
   }
   STENCILCG_INLINE void operator()(Nodes at) const { at.store(to, relaxed(at)); }
-
-  void run(const ExecutionSpace& space) const {
-    for_each_pack<Nodes>(space, "stencilcg::multigrid::relax", matrix.nodes, *this);
-  }
 };
 
 /// r = D g - A u, where u is `factor` times `from`.
 template <LevelMatrix Matrix, class Real = typename Matrix::Real>
-void find_residual(const ExecutionSpace& space, const Matrix& matrix, const Real* g, Real factor,
-                   const Real* from, Real* r) {
+struct Residual {
   using Nodes = typename Matrix::Nodes;
-  for_each_pack<Nodes>(
-      space, "stencilcg::multigrid::residual", matrix.nodes, KOKKOS_LAMBDA(Nodes at) {
-        at.store(r, at.load(matrix.diagonal) * at.load(g) - factor * matrix.product(at, from));
-      });
-}
+
+  Matrix matrix;
+  const Real* g;
+  Real factor;
+  const Real* from;
+  Real* r;
+
+  STENCILCG_INLINE void operator()(Nodes at) const {
+    at.store(r, at.load(matrix.diagonal) * at.load(g) - factor * matrix.product(at, from));
+  }
+};
 
 }  // namespace stencilcg::multigrid

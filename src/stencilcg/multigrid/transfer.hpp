@@ -29,9 +29,10 @@ struct Transfer {
     } else {
       for (Index entry = first; entry < end; entry += height) {
         sum += decltype(at){}.gather(fine, children + entry);
+        prefetch_pack(children + entry + 4096);
         // Sorting has left the children in an order that a CPU cannot foresee.
         const Index later = std::min(entry + 2048, Index{slices.starts[slices.count] - 1} * height);
-        for (int lane = 0; lane < height; lane += 8) prefetch_pack(fine + children[later + lane]);
+        for (int lane = 0; lane < height; lane += 4) prefetch_pack(fine + children[later + lane]);
       }
     }
     return sum;
@@ -63,16 +64,23 @@ void restrict_to(const ExecutionSpace& space, const Transfer<Real>& transfer, co
       });
 }
 
-/// to = factor from + weight P coarse, at these nodes.
+/// to = factor from + weight P coarse
 template <class Real>
-void add_prolonged(const ExecutionSpace& space, const Transfer<Real>& transfer,
-                   const Interval& nodes, Real factor, const Real* from, Real weight,
-                   const Real* coarse, Real* to) {
-  const int* const parents = transfer.parents;
-  for_each_pack<WidePack<Real>>(
-      space, "stencilcg::multigrid::prolong", nodes, KOKKOS_LAMBDA(WidePack<Real> at) {
-        at.store(to, factor * at.load(from) + weight * at.gather(coarse, parents));
-      });
-}
+struct Prolongation {
+  using Nodes = WidePack<Real>;
+
+  const int* parents;
+  Real factor;
+  const Real* from;
+  Real weight;
+  const Real* coarse;
+  Real* to;
+
+  STENCILCG_INLINE void operator()(Nodes at) const {
+    at.prefetch_later(from);
+    at.prefetch_later(parents);
+    at.store(to, factor * at.load(from) + weight * at.gather(coarse, parents));
+  }
+};
 
 }  // namespace stencilcg::multigrid

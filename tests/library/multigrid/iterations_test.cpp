@@ -41,6 +41,17 @@ TEST(MultigridIterations, OnWhiteNoiseOverSixDecades) {
       30);
 }
 
+// Past the cache, where a CPU takes the finest level in tiles, on up to two ranks.
+TEST(MultigridIterations, OnALargeGridOfSlabsInSeries) {
+  const Extents grid{121, 99, 90};
+  Model model = medium_of(grid, [](Cell at, int, double) { return at.i < 40 ? 1 : 81; });
+  model.boundary.west.kind = model.boundary.east.kind = FaceKind::periodic;
+  const MediumOutcome outcome =
+      solve_model(model, {.preconditioner = Preconditioner::multigrid, .xtol = 0});
+  EXPECT_LE(outcome.iterations, 14);
+  EXPECT_NEAR(outcome.flow.north, 99 * 90 / (40 + 81 / 81.0), 1e-3);
+}
+
 TEST(MultigridIterations, NearThePercolationThreshold) {
   EXPECT_LE(
       iterations_for(medium_of(cube, [](Cell, int, double noise) { return noise < 0.33 ? 1 : 0; })),

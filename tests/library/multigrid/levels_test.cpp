@@ -134,8 +134,10 @@ TEST_P(Levels, ProlongationCopiesTheParent) {
     Level<double>& coarse = levels[depth + 1];
     const Values x = random_on(fine, 1);
     const Values y = random_on(coarse, 2);
-    add_prolonged<double>(space, fine.transfer, fine.arrays().nodes, 0.5, upload(space, x, fine.g),
-                          2, upload(space, y, coarse.u), fine.p);
+    for_each_pack<WidePack<double>>(
+        space, "stencilcg::test::prolong", fine.arrays().nodes,
+        Prolongation<double>{fine.transfer.parents, 0.5, upload(space, x, fine.g), 2,
+                             upload(space, y, coarse.u), fine.p});
     EXPECT_EQ(on_host(fine.p, fine.arrays().size), combination(0.5, x, 2, prolonged(depth, y)));
   }
 }
