@@ -43,17 +43,23 @@ struct ArrayKind {
   bool on_host = true;
 };
 
+/// Any thread may let go of this. A View's own count need not be atomic on the Serial back end.
+template <class View>
+std::shared_ptr<View> share(const View& view) {
+  return std::make_shared<View>(view);
+}
+
 /// A row-major array for Python to own.
 class Output {
  public:
   /// Only during a turn. The shape may leave out extents of 1.
   template <class View>
-  Output(const View& view, std::vector<std::size_t> shape, const ArrayKind& kind)
+  Output(const std::shared_ptr<View>& view, std::vector<std::size_t> shape, const ArrayKind& kind)
       : shape_(std::move(shape)),
         type_(nb::dtype<typename View::value_type>()),
         framework_(kind.framework) {
-    if (kind.on_host) {
-      keep(Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view));
+    if (on_gpu && kind.on_host) {
+      keep(share(Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), *view)));
     } else {
       keep(view);
       device_ = backend_device();
@@ -65,10 +71,10 @@ class Output {
 
  private:
   template <class View>
-  void keep(const View& view) {
-    data_ = view.data();
+  void keep(const std::shared_ptr<View>& view) {
+    data_ = view->data();
     // The second of a pair goes first.
-    owner_ = std::make_shared<std::pair<Lease, View>>(Turn::lease(), view);
+    owner_ = std::make_shared<std::pair<Lease, std::shared_ptr<View>>>(Turn::lease(), view);
   }
 
   template <class Library>

@@ -61,15 +61,28 @@ class LinearProblem : public Engine::Problem {
     return {extents.begin(), extents.end() - (settings_.flat ? 1 : 0)};
   }
 
-  [[nodiscard]] Cells copy_of(const Field<Scalar>& field) const {
-    const auto [height, width, zdim] = settings_.extents;
-    auto copy = allocate<Cells>("stencilcg::python::x", height, width, zdim);
-    copy_cells<Scalar>(space(), field.cells(), copy);
+  [[nodiscard]] std::shared_ptr<Cells> copy_of(const Field<Scalar>& field) {
+    auto copy = unused_cells();
+    copy_cells<Scalar>(space(), field.cells(), *copy);
     fence(space(), "stencilcg::python::x");
     return copy;
   }
 
  private:
+  /// Fresh memory can cost as much as a solve, so this takes that of a result that Python has
+  /// freed.
+  std::shared_ptr<Cells> unused_cells() {
+    if (lent_.front().use_count() != 1) std::swap(lent_.front(), lent_.back());
+    if (lent_.front().use_count() == 1) {
+      // The array's library may have work on it queued in any stream.
+      Kokkos::fence();
+    } else {
+      const auto [height, width, zdim] = settings_.extents;
+      lent_.front() = share(allocate<Cells>("stencilcg::python::x", height, width, zdim));
+    }
+    return lent_.front();
+  }
+
   /// The solver's own if that is a fixed matrix, and otherwise the best that is.
   const LinearOperator<Scalar>& preconditioner() {
     if (const auto* own = solver().preconditioner()) return *own;
@@ -84,6 +97,8 @@ class LinearProblem : public Engine::Problem {
   Settings settings_;
   std::optional<Solver<Scalar>> spare_;
   std::optional<Field<Scalar>> r_, z_;
+  /// The last two results, as a loop still holds one while it asks for the next.
+  std::array<std::shared_ptr<Cells>, 2> lent_;
 };
 
 Medium medium_of(const Materials& given) {
@@ -135,7 +150,7 @@ class MediumProblem final : public LinearProblem<Scalar> {
     Answer answer{solver_.solve(space, monitor), solver().options().preconditioner, {}, {}};
     if (!request.kind) return answer;
     const auto x = this->copy_of(solver_.x());
-    solver_.blank(space, x);
+    solver_.blank(space, *x);
     answer.x.emplace(x, this->shape(), *request.kind);
     if (request.flux) answer.flux = flux(*request.kind);
     return answer;
@@ -175,7 +190,7 @@ class MediumProblem final : public LinearProblem<Scalar> {
     }
     std::vector<std::size_t> shape = this->shape();
     shape.push_back(3);
-    return {vectors, shape, kind};
+    return {share(vectors), shape, kind};
   }
 
   MediumSolver<Scalar> solver_;
@@ -286,7 +301,7 @@ Answer Engine::solve(const Request& request, nb::handle progress) {
 std::pair<Output, Output> Engine::matrix() {
   const Turn turn;
   const auto [columns, values] = problem_->matrix();
-  return {{columns, {columns.size()}, {}}, {values, {values.size()}, {}}};
+  return {{share(columns), {columns.size()}, {}}, {share(values), {values.size()}, {}}};
 }
 
 Output Engine::precondition(const Values& r) {

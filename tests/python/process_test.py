@@ -53,6 +53,19 @@ def test_threads_share_a_solver_and_make_their_own() -> None:
         list(pool.map(work, range(24)))
 
 
+def test_later_solves_leave_the_results_that_are_still_held() -> None:
+    solver = stencilcg.Solver(K, boundary={"north": 0})
+    unit = solver.solve(source=1).x.copy()
+    held = {}
+    for source in range(2, 20):
+        x = solver.solve(source=source).x
+        if source % 5 in (0, 1):
+            held[source] = x[1:]
+    del solver
+    for source, part in held.items():
+        assert_allclose(part, source * unit[1:], rtol=1e-5)
+
+
 def test_progress_is_shown_and_can_end_a_solve(capsys: pytest.CaptureFixture[str]) -> None:
     solver = stencilcg.Solver(K, boundary=BOUNDARY)
     heard: list[float] = []
