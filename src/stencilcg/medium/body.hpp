@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "stencilcg/medium/face_totals.hpp"
 #include "stencilcg/medium/forms.hpp"
 
 namespace stencilcg::media {
@@ -28,6 +29,11 @@ class Body {
 
   [[nodiscard]] FaceKind kind(int face) const { return kinds_[face]; }
   [[nodiscard]] FaceLinks face(int face) const;
+  /// Only one may be in use at a time.
+  template <class Result>
+  [[nodiscard]] FaceTotals<Result> face_totals(const ExecutionSpace& space) const {
+    return {space, grid_, face_room_};
+  }
 
   [[nodiscard]] const Input& reaction() const { return reaction_; }
   [[nodiscard]] const Input& capacity() const { return capacity_; }
@@ -64,6 +70,7 @@ class Body {
   std::optional<double> time_step_;
   PerFace<FaceKind> kinds_;
   PerFace<Kokkos::View<double*, MemorySpace>> conductances_;
+  FaceRoom face_room_;
   std::optional<Form> form_;
   FixedCells out_;
   bool has_fixed_cells_ = false;
