@@ -20,13 +20,16 @@ constexpr double factor_tolerance = std::is_same_v<Scalar, float> ? 8e-6 : 1e-11
 template <class Scalar>
 constexpr double pencil_tolerance = factor_tolerance<Scalar> / 8;
 
-/// The links back along each axis are the neighbours' links forward.
+/// 1 or 0, without a branch, so that loops over cells vectorise. The links back along each axis are
+/// the neighbours' links forward.
 template <class Scalar>
-STENCILCG_INLINE bool links_agree(const Links<double>& c, double east, double south, double top,
+STENCILCG_INLINE int links_differ(const Links<double>& c, double east, double south, double top,
                                   double ground) {
-  constexpr double tolerance = factor_tolerance<Scalar>;
-  return agree(c.east, east, tolerance) && agree(c.south, south, tolerance) &&
-         agree(c.top, top, tolerance) && agree(c.centre, ground, tolerance);
+  const auto differ = [](double value, double other) {
+    return static_cast<int>(!agree(value, other, factor_tolerance<Scalar>));
+  };
+  return differ(c.east, east) | differ(c.south, south) | differ(c.top, top) |
+         differ(c.centre, ground);
 }
 
 /// Counts the cells of a piece of a column that are not its factors times those of their layers.
@@ -39,13 +42,12 @@ struct UnlikeLayers {
   KOKKOS_FUNCTION Totals<1> operator()(Index i, Index j, Interval cells) const {
     const Links<double> c = columns({i, j, 0});
     int unlike = 0;
-    for (Index k = cells.begin; k < cells.end; ++k) {
-      const PencilRow layer = layers[k];
-      const bool like =
-          links_agree<Scalar>(links({i, j, k}), c.east * layer.mass, c.south * layer.mass,
-                              c.top * layer.link, c.centre * layer.mass + c.top * layer.ground);
-      unlike += like ? 0 : 1;
-    }
+    links.for_each(i, j, cells, [&](const Cell& cell, const Links<double>& own) {
+      const PencilRow& layer = layers[cell.k];
+      unlike +=
+          links_differ<Scalar>(own, c.east * layer.mass, c.south * layer.mass, c.top * layer.link,
+                               c.centre * layer.mass + c.top * layer.ground);
+    });
     return {{static_cast<double>(unlike)}};
   }
 };
@@ -62,16 +64,14 @@ struct UnlikeSum {
     const PencilRow j = rows[1][at_j];
     int unlike = 0;
     links.for_each(at_i, at_j, cells, [&](const Cell& cell, const Links<double>& c) {
-      const PencilRow k = rows[2][cell.k];
+      const PencilRow& k = rows[2][cell.k];
       const double across_i = j.mass * k.other_mass;
       const double across_j = i.mass * k.mass;
       const double across_k = i.other_mass * j.other_mass;
       const double ground =
           i.ground * across_i + (j.ground + shift * j.mass) * across_j + k.ground * across_k;
       unlike +=
-          links_agree<Scalar>(c, j.link * across_j, i.link * across_i, k.link * across_k, ground)
-              ? 0
-              : 1;
+          links_differ<Scalar>(c, j.link * across_j, i.link * across_i, k.link * across_k, ground);
     });
     return {{static_cast<double>(unlike)}};
   }
