@@ -69,22 +69,15 @@ void for_each_segment(const ExecutionSpace& space, const char* label, const Box&
   for_each_segment(space, label, Patch{box.i, box.j}, box.k, function);
 }
 
-/// The same for a function that returns a Result, which it joins on this rank with +=. If `total`
-/// is a View, the host need not wait for it.
-template <class Result, class Function, class Total>
-void reduce_segments_into(const ExecutionSpace& space, const char* label, const Box& box,
-                          const Function& function, Total& total) {
-  const SegmentVisitor<Function, Result> visitor{{box.i, box.j}, box.k, function};
-  Kokkos::parallel_reduce(
-      label, lightweight(RangePolicy(space, 0, visitor.count())),
-      KOKKOS_LAMBDA(Index task, Result & partial) { partial += visitor(task); }, total);
-}
-
+/// The same for a function that returns a Result, which it joins on this rank with +=.
 template <class Result, class Function>
 Result reduce_segments(const ExecutionSpace& space, const char* label, const Box& box,
                        const Function& function) {
+  const SegmentVisitor<Function, Result> visitor{{box.i, box.j}, box.k, function};
   Result result;
-  reduce_segments_into<Result>(space, label, box, function, result);
+  Kokkos::parallel_reduce(
+      label, lightweight(RangePolicy(space, 0, visitor.count())),
+      KOKKOS_LAMBDA(Index task, Result & partial) { partial += visitor(task); }, result);
   return result;
 }
 

@@ -2,7 +2,6 @@
 
 #include <variant>
 
-#include "stencilcg/medium/face_totals.hpp"
 #include "stencilcg/medium/forms.hpp"
 
 namespace stencilcg::media {
@@ -29,11 +28,6 @@ class Body {
 
   [[nodiscard]] FaceKind kind(int face) const { return kinds_[face]; }
   [[nodiscard]] FaceLinks face(int face) const;
-  /// Only one may be in use at a time.
-  template <class Result>
-  [[nodiscard]] FaceTotals<Result> face_totals(const ExecutionSpace& space) const {
-    return {space, grid_, face_room_};
-  }
 
   [[nodiscard]] const Input& reaction() const { return reaction_; }
   [[nodiscard]] const Input& capacity() const { return capacity_; }
@@ -70,7 +64,6 @@ class Body {
   std::optional<double> time_step_;
   PerFace<FaceKind> kinds_;
   PerFace<Kokkos::View<double*, MemorySpace>> conductances_;
-  FaceRoom face_room_;
   std::optional<Form> form_;
   FixedCells out_;
   bool has_fixed_cells_ = false;

@@ -32,12 +32,12 @@ struct SumOfFields {
 };
 
 template <class Scalar>
-void through_face(const Body<Scalar>& body, int face, const ValueReader& value,
-                  const SumOfFields<Scalar>& u, FaceTotals<InAndOut>& flows) {
+InAndOut through_face(const ExecutionSpace& space, const Body<Scalar>& body, int face,
+                      const ValueReader& value, const SumOfFields<Scalar>& u) {
   const FaceLinks links = body.face(face);
   const CellSet not_free = body.not_free();
-  flows.add(
-      "stencilcg::medium::face_flow", face, KOKKOS_LAMBDA(const Cell& cell) {
+  return reduce_cells<InAndOut>(
+      space, "stencilcg::medium::face_flow", links.cells, KOKKOS_LAMBDA(const Cell& cell) {
         if (not_free(cell)) return InAndOut{};
         const double link = conducts(links.kind) ? links.conductance(cell) : 0;
         const double inflow =
@@ -47,12 +47,13 @@ void through_face(const Body<Scalar>& body, int face, const ValueReader& value,
 }
 
 template <class Scalar>
-void across_period(const Body<Scalar>& body, int face, const SumOfFields<Scalar>& u,
-                   FaceTotals<InAndOut>& flows) {
+InAndOut across_period(const ExecutionSpace& space, const Body<Scalar>& body, int face,
+                       const SumOfFields<Scalar>& u) {
   const CellRows<Scalar> rows(body.system());
   const CellSet not_free = body.not_free();
-  flows.add(
-      "stencilcg::medium::periodic_flow", face, KOKKOS_LAMBDA(const Cell& cell) {
+  return reduce_cells<InAndOut>(
+      space, "stencilcg::medium::periodic_flow", face_cells(body.grid(), face),
+      KOKKOS_LAMBDA(const Cell& cell) {
         const Cell other = rows.neighbour(cell, face);
         if (not_free(cell) || not_free(other)) return InAndOut{};
         const double link = in_slot(rows.links(cell), face);
@@ -132,15 +133,15 @@ Budget budget_of(const ExecutionSpace& space, const Body<Scalar>& body, const So
     if (change != nullptr) change->exchange_halo(space);
   }
   const SumOfFields<Scalar> u{x.data(), change != nullptr ? change->data() : nullptr, x.layout()};
-  auto flows = body.template face_totals<InAndOut>(space);
+  Budget budget{.sources = supply.cells};
   for (int n = 0; n < face_count; ++n) {
     if (has_value(body.kind(n))) {
-      through_face(body, n, sources.face_value(n).reader(), u, flows);
+      budget.faces[n] =
+          over_ranks(ranks, through_face(space, body, n, sources.face_value(n).reader(), u));
     } else if (grid.periodic().at(axis_of(n))) {
-      across_period(body, n, u, flows);
+      budget.faces[n] = over_ranks(ranks, across_period(space, body, n, u));
     }
   }
-  Budget budget{.faces = flows.collect(), .sources = supply.cells};
   if (body.has_fixed_cells()) budget.fixed = over_ranks(ranks, from_fixed_cells(space, body, u));
   budget.reaction = over_ranks(ranks, in_volume(space, body, -1, body.reaction(), u));
   if (rise != nullptr) {

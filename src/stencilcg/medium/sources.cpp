@@ -38,17 +38,17 @@ InAndOut store_cell_sources(const ExecutionSpace& space, const Body<Scalar>& bod
       });
 }
 
-/// Finds the range of the values that have an effect. That is infinite if one is not finite, or
+/// Returns the range of the values that have an effect. That is infinite if one is not finite, or
 /// if a sum overflows.
 template <class Scalar>
-void add_face_sources(const Body<Scalar>& body, int face, const ValueReader& value_of,
-                      const Scalar* x, Field<Scalar>& field, FaceTotals<Range>& ranges) {
+Range add_face_sources(const ExecutionSpace& space, const Body<Scalar>& body, int face,
+                       const ValueReader& value_of, const Scalar* x, Field<Scalar>& field) {
   Scalar* const b = field.data();
   const FaceLinks links = body.face(face);
   const CellSet out = body.out();
   const CellSet not_free = body.not_free();
-  ranges.add(
-      "stencilcg::medium::face_sources", face, KOKKOS_LAMBDA(const Cell& cell) {
+  return reduce_cells<Range>(
+      space, "stencilcg::medium::face_sources", links.cells, KOKKOS_LAMBDA(const Cell& cell) {
         if (out(cell)) return Range{};
         const double value = value_of(cell);
         const Index n = out.layout.offset(cell);
@@ -101,14 +101,11 @@ Supply Sources::assemble(const ExecutionSpace& space, const Body<Scalar>& body,
     inflow_.require(space, grid, finite, body.not_free());
     throw overflow("source or inflow");
   }
-  auto ranges = body.template face_totals<Range>(space);
-  const Scalar* const inside = x != nullptr ? x->data() : nullptr;
   for (int n = 0; n < face_count; ++n) {
-    if (has_value(body.kind(n)))
-      add_face_sources(body, n, face_values_[n].reader(), inside, b, ranges);
-  }
-  supply.values = ranges.collect();
-  for (int n = 0; n < face_count; ++n) {
+    if (!has_value(body.kind(n))) continue;
+    const Scalar* const inside = x != nullptr ? x->data() : nullptr;
+    supply.values[n] = over_ranks(
+        grid.ranks(), add_face_sources(space, body, n, face_values_[n].reader(), inside, b));
     if (supply.values[n].max < HUGE_VAL) continue;
     face_values_[n].require(space, grid, finite, body.out());
     if (x != nullptr) require_finite(space, "x0", *x);
