@@ -8,9 +8,9 @@ namespace stencilcg::separable {
 
 struct PencilRow {
   /// To the next cell. The last is to the first, and zero unless the axis is periodic.
-  double link;
-  double ground;
-  double mass;
+  double link = 0;
+  double ground = 0;
+  double mass = 1;
   /// The mass for the links along k; along k, for those along i.
   double other_mass = mass;
 
